@@ -1,0 +1,65 @@
+"""What an analysis is: options, and a function from cases to a report."""
+
+from collections.abc import Mapping
+from inspect import cleandoc
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+from gmdesk.analyses.cases import Cases
+from gmdesk.analyses.selection import Gaps, select_cases
+from gmdesk.core.configurable import Configurable
+from gmdesk.core.options import Expression, Rows
+from gmdesk.core.progress import Progress
+from gmdesk.core.report import Report
+from gmdesk.core.sheet import Sheet
+
+
+class Analysis(Configurable):
+    """Its menu entry, dialog, flags and generic tests follow from its fields and its docstring."""
+
+    title: ClassVar[str]
+    synonyms: ClassVar[tuple[str, ...]] = ()  # other names that the search knows it by
+    gaps: ClassVar[Gaps] = "complete rows"
+    fewest_rows: ClassVar[int] = 3  # 0 for an analysis that may need no data
+    # Where it is right that the order of the rows, or the unit of measurement, changes the result.
+    depends_on: ClassVar[tuple[Literal["order", "unit"], ...]] = ()
+    # An example sheet and options that suit it, for the self-test and the generic tests.
+    example: ClassVar[tuple[str, Mapping[str, Any]]]
+
+    where: Annotated[
+        str,
+        Expression(
+            "Only rows where", "sex == 'F' and GOL > 170", rare=True, help="Use only rows that meet a condition."
+        ),
+    ] = ""
+    rows: Annotated[str, Rows("Only rows", help="Use only these rows, such as '1-30 45'.")] = ""
+
+    def check(self, cases: Cases) -> None:
+        """Raises InputError for data that the analysis cannot bear. The dialog calls it, so it must be quick."""
+
+    def report(self, cases: Cases, progress: Progress) -> Report:
+        raise TypeError(f"{type(self).__name__} does not report")
+
+    @classmethod
+    def id(cls) -> str:
+        return cls.__module__.rpartition(".")[2].replace("_", "-")
+
+    @classmethod
+    def purpose(cls) -> str:
+        """The first paragraph of the docstring."""
+        return " ".join(cleandoc(cls.__doc__ or "").split("\n\n")[0].split())
+
+    def cases(self, sheet: Sheet) -> Cases:
+        """The checked data that it would work on."""
+        chosen = [(option.kind, getattr(self, name)) for name, option in self.declared().items() if self.applies(name)]
+        cases = select_cases(sheet, chosen, self.options(), self.gaps, self.fewest_rows, self.title)
+        self.check(cases)
+        return cases
+
+    def mentions(self) -> list[str]:
+        """The columns and landmark sets that its options name."""
+        named = (option.kind.mentions(getattr(self, name)) for name, option in self.declared().items())
+        return list(dict.fromkeys(name for names in named for name in names))
+
+    def renamed(self, names: Mapping[str, str]) -> Self:
+        declared = self.declared().items()
+        return type(self)(**{name: option.kind.renamed(getattr(self, name), names) for name, option in declared})

@@ -1,0 +1,174 @@
+"""The data that an analysis is given: the usable rows of a sheet, as arrays."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from gmdesk.core.arrays import Floats, Ints
+from gmdesk.core.column import Column
+from gmdesk.core.errors import InputError
+from gmdesk.core.groups import Groups, Specimens
+from gmdesk.core.landmarks import LandmarkSet
+from gmdesk.core.report import NewColumns
+from gmdesk.core.sheet import Sheet
+from gmdesk.core.terms import Part, is_factor, parse_terms
+from gmdesk.core.words import listing, quoted
+from gmdesk.figures.samples import Samples
+from gmdesk.figures.shapes import Wireframe
+from gmdesk.numerics.describe import is_constant
+from gmdesk.numerics.design import Coding, Design, Predictor, build_design
+from gmdesk.numerics.procrustes import Superimposition, fit_to, superimpose
+
+
+@dataclass(frozen=True, eq=False)
+class LeftOut:
+    reason: str
+    ids: Ints
+    names: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Shapes:
+    landmarks: LandmarkSet
+    fit: Superimposition
+
+    @property
+    def wireframe(self) -> Wireframe:
+        return Wireframe(self.fit.mean, self.landmarks.labels, self.landmarks.links)
+
+
+@dataclass(frozen=True, eq=False)
+class Matrix:
+    names: tuple[str, ...]
+    values: Floats  # specimens x variables
+    shapes: Shapes | None = None  # where the variables are the tangent coordinates of one landmark set
+
+    @property
+    def dimensions(self) -> int:
+        """The most that the variables can span."""
+        return self.shapes.fit.dimensions if self.shapes else len(self.names)
+
+    def require_variation(self, in_each: bool = True) -> None:
+        """Refuses a constant column or, unless `in_each`, only specimens that are all alike."""
+        constant = np.ptp(self.values, axis=0) < 1e-12 if self.shapes else is_constant(self.values)
+        if constant.all() and len(constant) > 1:
+            same = "shape" if self.shapes else "values"
+            raise InputError(f"All specimens have the same {same}, so there is no variation to analyse.")
+        if constant.all() or (in_each and constant.any() and not self.shapes):
+            names = listing(quoted(self.names[index]) for index in np.flatnonzero(constant))
+            raise InputError(f"Every row has the same value in {names}; choose columns that vary.")
+
+
+@dataclass(frozen=True, eq=False)
+class Cases:
+    sheet: Sheet
+    rows: Ints  # positions in the sheet
+    candidate_rows: Ints  # those, and the rows that were left out only because they have no values at all
+    left_out: tuple[LeftOut, ...] = ()
+    notes: tuple[str, ...] = ()
+    unknown_rows: Ints | None = None
+    reference: "Cases | None" = None  # for unknown rows, the cases whose mean shape they are fitted to
+    superimposed: dict[str, Shapes] = field(default_factory=dict, init=False)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @cached_property
+    def unknown(self) -> "Cases | None":
+        """Rows that lack only what is to be predicted. They have no part in any fit."""
+        rows = self.unknown_rows
+        return None if rows is None else Cases(self.sheet, rows, rows, reference=self)
+
+    @cached_property
+    def ids(self) -> Ints:
+        return self.sheet.row_ids[self.rows]
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return self.sheet.names_of(self.rows)
+
+    def values(self, name: str) -> Floats:
+        return self.sheet.numbers(name, self.rows)
+
+    def groups(self, name: str, order: Sequence[str] | None = None) -> Groups:
+        """`order` is the value of a `Levels` option."""
+        groups = self.sheet.column(name).groups.take(self.rows)
+        if not order:
+            return groups
+        levels = sorted(groups.levels, key=lambda level: order.index(level.name))
+        renumbered = np.array([*map(levels.index, groups.levels), -1])
+        return replace(groups, codes=renumbered[groups.codes], levels=tuple(levels))
+
+    def specimens(self, group: str | None = None, order: Sequence[str] | None = None) -> Specimens:
+        groups = self.groups(group, order) if group else None
+        return Specimens(self.ids, self.names, groups if groups and groups.levels else None)
+
+    def shapes(self, name: str) -> Shapes:
+        if name not in self.superimposed:
+            landmarks = self.sheet.landmark_set(name)
+            assert landmarks is not None
+            coordinates = self.sheet.coordinates(landmarks, self.rows)
+            reference = self.reference and self.reference.shapes(name)
+            fit = fit_to(reference.fit.mean, coordinates) if reference else superimpose(coordinates)
+            self.superimposed[name] = Shapes(landmarks, fit)
+        return self.superimposed[name]
+
+    def matrix(self, names: Sequence[str]) -> Matrix:
+        """Number columns side by side. A landmark set gives its Procrustes tangent coordinates."""
+        variables: list[str] = []
+        blocks: list[Floats] = []
+        for name in names:
+            if self.sheet.landmark_set(name):
+                shapes = self.shapes(name)
+                variables += [column.name for column in self.sheet.columns_behind(name)]
+                blocks.append(shapes.fit.tangent.reshape(len(self), -1))
+                if len(names) == 1:
+                    return Matrix(tuple(variables), blocks[0], shapes)
+            else:
+                variables.append(name)
+                blocks.append(self.values(name))
+        return Matrix(tuple(variables), np.column_stack(blocks))
+
+    def samples(self, names: Sequence[str], group: str | None, order: Sequence[str] | None = None) -> Samples:
+        matrix = self.matrix(names)
+        return Samples(matrix.values, matrix.names, self.specimens(group, order))
+
+    def predictors(self, terms: Sequence[str]) -> dict[Part, Predictor]:
+        """The columns that model terms mention. Unknown rows are coded like the fitted ones."""
+        predictors = {}
+        for part in dict.fromkeys(part for term in parse_terms(terms) for part in term):
+            if is_factor(self.sheet, part):
+                groups = self.groups(part.column)
+                names = self.reference.groups(part.column).names if self.reference else groups.names
+                codes = np.array([names.index(name) if name in names else np.nan for name in groups.names])
+                predictors[part] = Predictor(part.column, codes[groups.codes].astype(float), names)
+            else:
+                predictors[part] = Predictor(part.column, self.values(part.column))
+        return predictors
+
+    def design(self, terms: Sequence[str], coding: Coding = "treatment") -> Design:
+        """The model matrix of a `Terms` option. An unknown row in a group that was not fitted is NaN."""
+        predictors = self.predictors(terms)
+        for each in () if self.reference else predictors.values():
+            if is_constant(each.values):
+                raise InputError(f"Every row has the same value in {quoted(each.name)}; leave it out of the model.")
+        return build_design([[predictors[part] for part in term] for term in parse_terms(terms)], coding)
+
+    def new_columns(self, title: str, names: Sequence[str], values: Floats) -> NewColumns:
+        """Specimens x columns of numbers that the user may send to the sheet."""
+        return NewColumns(title, self.ids, tuple(map(Column.of_numbers, names, values.T)))
+
+    def shape_notes(self) -> list[str]:
+        """What a reader must know of the superimpositions that were made."""
+        notes = []
+        for shapes in self.superimposed.values():
+            mirrored = shapes.fit.mirrored
+            if mirrored.any():
+                names = listing(self.names[row] for row in np.flatnonzero(mirrored))
+                notes.append(
+                    f"Probably mirror images of the other specimens: {names}. The fit does not reflect, "
+                    "so they count as very different shapes."
+                )
+        return notes

@@ -1,0 +1,1 @@
+SECTIONS = {"-Superimposition": ("procrustes",)}

@@ -1,0 +1,1 @@
+SECTIONS = {"-Lines": ("regression",)}

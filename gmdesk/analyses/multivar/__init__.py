@@ -1,0 +1,1 @@
+SECTIONS = {"-Ordination": ("pca",), "-Classification": ("lda",), "-Clustering": ("cluster",)}

@@ -1,0 +1,1 @@
+SECTIONS = {"-One variable": ("histogram", "boxplot", "density"), "-Two or more": ("scatter",)}

@@ -1,0 +1,137 @@
+"""What a dialog offers for each option, and what it starts with."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from gmdesk.core.column import Column
+from gmdesk.core.configurable import Configurable, Declared
+from gmdesk.core.errors import InputError
+from gmdesk.core.options import Factors, Group, Landmarks, Levels, Option, Rows, Terms, Variable, Variables
+from gmdesk.core.sheet import SIZE_MEASURES, Sheet
+from gmdesk.core.terms import Part, spell_term
+
+_MOST_CODES = 30  # a number or text column with no more values than this may stand for groups
+
+
+def candidates(kind: Option, sheet: Sheet) -> list[str]:
+    """The columns that fit an option, the likeliest first."""
+    sets = [each.name for each in sheet.landmark_sets if sheet.landmark_set(each.name)]
+    if isinstance(kind, Landmarks):
+        return sets
+    in_sets = {column_id for each in sheet.landmark_sets for column_id in each.column_ids}
+    if isinstance(kind, Terms):
+        return [c.name for c in sheet.columns if c.kind == "group"] + candidates(Variable(kind.label), sheet)
+    if isinstance(kind, Group | Factors):
+        others = (c for c in sheet.with_row_names if c.kind != "group" and c.id not in in_sets and c.name)
+        return [c.name for c in sheet.columns if c.kind == "group"] + [c.name for c in others if _has_codes(c)]
+    numeric = [column for column in sheet.columns if column.kind == "number"]
+    measured = [each.name for each in sheet.landmark_sets if each.role == "landmarks" and each.name in sets]
+    return [
+        *(sets if isinstance(kind, Variables) else ()),
+        *(f"{name}.{measure}" for name in measured for measure in SIZE_MEASURES),
+        *(column.name for column in numeric if column.id not in in_sets),
+        *(column.name for column in numeric if column.id in in_sets),
+    ]
+
+
+def _has_codes(column: Column) -> bool:
+    values = column.values[:2000] if column.kind == "number" else column.codes[:2000]
+    present = values[values == values]
+    different = len(set(present.tolist()))
+    whole = bool((present % 1 == 0).all())
+    return whole and 1 < different <= max(_MOST_CODES, len(present) // 2) and different < len(present)
+
+
+def starting_values(
+    owner: type[Configurable], sheet: Sheet, selected: Sequence[Column], remembered: Mapping[str, Any]
+) -> dict[str, Any]:
+    """From the selected columns; without a selection, from the last choices or else from the whole sheet."""
+    declared = owner.declared()
+    values = {name: None if option.required else option.default for name, option in declared.items()}
+    numbers = _as_sets(sheet, [column for column in selected if column.kind == "number"])
+    groups = [column.name for column in selected if column.kind == "group"]
+    for name, value in remembered.items():
+        kind = declared[name].kind
+        if not isinstance(kind, Rows | Levels) and _exists(sheet, kind.mentions(value)):
+            values[name] = value
+
+    def is_open(option: Declared) -> bool:
+        return option.name not in remembered or values[option.name] != remembered[option.name]
+
+    singles = [option for option in declared.values() if isinstance(option.kind, Variable) and not option.kind.rare]
+    singles = [option for option in singles if option.required]
+    lists = [option for option in declared.values() if isinstance(option.kind, Variables) and not option.kind.rare]
+    factor_lists = [option for option in lists if isinstance(option.kind, Factors)]
+    lists = [option for option in lists if option not in factor_lists]
+    models = [option for option in declared.values() if isinstance(option.kind, Terms)]
+    pool = numbers or _measurements(sheet)
+    for option in singles:
+        if numbers or is_open(option):
+            spare = [f"{name}.size" if sheet.landmark_set(name) else name for name in pool]
+            take = -1 if lists or models else 0  # beside a list of columns, the single one is the last selected
+            values[option.name] = spare[take] if spare else None
+            pool = pool[1:] if take == 0 else pool[:-1]
+    for option in lists[:1]:
+        if numbers or is_open(option):
+            values[option.name] = _columns(option, sheet, pool, bool(numbers), bool(groups) or bool(sheet.group_column))
+
+    spare_groups = groups or [column.name for column in sheet.columns if column.kind == "group"]
+    for option in factor_lists:
+        if groups or is_open(option):
+            assert isinstance(option.kind, Factors)
+            values[option.name] = tuple(spare_groups[: option.kind.at_most]) or None
+    for option in models:
+        if numbers or groups or is_open(option):
+            covariates = [] if lists else [f"{name}.size" if sheet.landmark_set(name) else name for name in pool]
+            names = [*covariates[: None if numbers else 1], *(groups or spare_groups[: not (numbers and covariates)])]
+            values[option.name] = tuple(spell_term([Part(name)]) for name in names) or None
+    two_columns = any(len(values[option.name] or ()) == 2 for option in lists[:1])
+    for name, option in declared.items():
+        kind = option.kind
+        if (
+            isinstance(kind, Group)
+            and not kind.rare
+            and (groups or is_open(option) or kind.offered == "unless two columns")
+        ):
+            offered = kind.offered == "always" or (kind.offered == "unless two columns" and not two_columns)
+            if spare_groups and (groups or offered or option.required):
+                values[name], *spare_groups = spare_groups
+            elif numbers or is_open(option):
+                values[name] = None
+    return values
+
+
+def _columns(option: Declared, sheet: Sheet, pool: list[str], selected: bool, grouped: bool) -> tuple[str, ...] | None:
+    kind = option.kind
+    assert isinstance(kind, Variables)
+    if isinstance(kind, Landmarks):
+        return tuple(([name for name in pool if sheet.landmark_set(name)] or candidates(kind, sheet))[:1]) or None
+    if not selected:
+        sets = [name for name in pool if sheet.landmark_set(name)]
+        if kind.usually:
+            pool = [f"{name}.size" if name in sets else name for name in pool]
+            pool = pool[: max(kind.at_least, 1) if grouped else kind.usually]
+        elif sets:
+            pool = sets[:1]
+    return tuple(pool[: kind.at_most]) or None
+
+
+def _measurements(sheet: Sheet) -> list[str]:
+    return _as_sets(
+        sheet, [column for column in sheet.columns if column.kind == "number" and not column.blank[:2000].all()]
+    )
+
+
+def _as_sets(sheet: Sheet, columns: Sequence[Column]) -> list[str]:
+    """Their names, with a landmark set in the place of its columns where all of those are there."""
+    ids = {column.id for column in columns}
+    whole = [each for each in sheet.landmark_sets if ids.issuperset(each.column_ids) and sheet.landmark_set(each.name)]
+    set_of = {column_id: each.name for each in whole for column_id in each.column_ids}
+    return list(dict.fromkeys(set_of.get(column.id, column.name) for column in columns))
+
+
+def _exists(sheet: Sheet, names: Sequence[str]) -> bool:
+    try:
+        return all(sheet.columns_behind(name) for name in names)
+    except InputError:
+        return False

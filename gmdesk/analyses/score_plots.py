@@ -1,0 +1,52 @@
+"""The scores of any ordination, as a plot and as a table."""
+
+from collections.abc import Sequence
+
+from gmdesk.analyses.cases import Matrix
+from gmdesk.core.arrays import Floats
+from gmdesk.core.groups import Specimens
+from gmdesk.core.report import Field, Plot, Table, matrix, texts
+from gmdesk.figures.histogram import Histogram
+from gmdesk.figures.ordination import ScorePlot
+from gmdesk.figures.samples import Samples
+from gmdesk.figures.shapes import ShapeAxes
+
+
+def axis_names(prefix: str, count: int) -> tuple[str, ...]:
+    return tuple(f"{prefix}{number}" for number in range(1, count + 1))
+
+
+def axis_titles(names: Sequence[str], shares: Floats) -> tuple[str, ...]:
+    return tuple(f"{name} ({100 * share:.1f}%)" for name, share in zip(names, shares, strict=True))
+
+
+def shape_axes(data: Matrix, directions: Floats) -> ShapeAxes | None:
+    """`directions` is variables x axes: the change in the variables for one unit of each score."""
+    return ShapeAxes(data.shapes.wireframe, directions.T) if data.shapes else None
+
+
+def score_plot(
+    scores: Floats,
+    axes: tuple[str, ...],
+    specimens: Specimens,
+    shapes: ShapeAxes | None = None,
+    threshold: float | None = None,
+) -> Plot:
+    """A scatter of the first two axes or, where there is only one, its histogram."""
+    if len(axes) == 1:
+        return Histogram(key="scores", title="Scores", samples=Samples(scores, axes, specimens), threshold=threshold)
+    return ScorePlot(
+        key="scores", title="Scores", values=scores, axes=axes, specimens=specimens,
+        hulls=bool(specimens.groups and len(specimens.groups.levels) <= 8),
+        shapes=shapes, view=shapes.wireframe.first_view if shapes else None,
+    )  # fmt: skip
+
+
+def specimen_table(key: str, title: str, specimens: Specimens, fields: Sequence[Field], note: str = "") -> Table:
+    """A row for each specimen, led by its name and group."""
+    group = [texts("Group", specimens.groups.labels())] if specimens.groups else []
+    return Table(key, title, [texts("Specimen", specimens.names), *group, *fields], note=note, row_ids=specimens.ids)
+
+
+def score_table(scores: Floats, names: Sequence[str], specimens: Specimens) -> Table:
+    return specimen_table("scores", "Scores", specimens, matrix(names, scores))

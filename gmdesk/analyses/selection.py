@@ -1,0 +1,211 @@
+"""The one place that resolves columns, handles gaps and decides which rows an analysis gets."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, Literal
+
+import numpy as np
+
+from gmdesk.analyses.cases import Cases, LeftOut
+from gmdesk.core.arrays import Bools
+from gmdesk.core.column import Column
+from gmdesk.core.errors import InputError
+from gmdesk.core.formula import Formula
+from gmdesk.core.landmarks import LandmarkSet
+from gmdesk.core.options import Factors, Group, Landmarks, Levels, Option, Rows, Terms, Variable, Variables
+from gmdesk.core.sheet import Sheet
+from gmdesk.core.terms import is_factor, parse_terms
+from gmdesk.core.words import count, listing, quoted, suggestion
+
+Gaps = Literal["complete rows", "available values", "kept"]
+
+
+def select_cases(
+    sheet: Sheet,
+    chosen: Sequence[tuple[Option, Any]],
+    options: Mapping[str, Any],
+    gaps: Gaps,
+    fewest_rows: int,
+    title: str,
+) -> Cases:
+    """`chosen` pairs each option's kind with its value."""
+    sieve = _Sieve(sheet, gaps)
+    sieve.restrict(options["where"], options["rows"])
+    for kind, value in chosen:
+        if isinstance(kind, Levels) and value and options[kind.of]:
+            sieve.only_levels(sheet.column(options[kind.of]), value)
+    for kind, value in chosen:
+        if isinstance(kind, Terms) and value:
+            for part in dict.fromkeys(part for term in parse_terms(value) for part in term):
+                if sheet.landmark_set(part.column):
+                    raise InputError(f"A term must be one column, such as {part.column}.size, not a landmark set.")
+                if is_factor(sheet, part):
+                    sieve.need_group(sheet.column(part.column), Group(kind.label))
+                else:
+                    sieve.need_numbers(part.column, always=True)
+        elif isinstance(kind, Factors) and value:
+            _check_count(sheet, kind, value, title)
+            for name in value:
+                sieve.need_group(sheet.column(name), Group(kind.label))
+        elif isinstance(kind, Variables) and value:
+            _check_count(sheet, kind, value, title)
+            for name in value:
+                sieve.need_numbers(name)
+        elif isinstance(kind, Variable) and value:
+            if sheet.landmark_set(value):
+                raise InputError(f"{kind.label} must be one column, such as {value}.size, not a landmark set.")
+            sieve.need_numbers(value, kind.predicted, always=gaps != "kept")
+        elif isinstance(kind, Group) and value:
+            sieve.need_group(sheet.column(value), kind)
+    cases = sieve.cases()
+    if len(cases) < fewest_rows:
+        raise InputError(_too_few(cases, title, fewest_rows))
+    for kind, value in chosen:
+        if isinstance(kind, Group) and value and len((groups := cases.groups(value)).levels) < kind.at_least:
+            has = f"only {listing(map(quoted, groups.names))}" if groups.levels else "none"
+            if kind.at_least > 1 or kind.unknown != "kept":
+                raise InputError(
+                    f"{title} needs at least {count(kind.at_least, 'group')}, but {quoted(value)} has {has} "
+                    "in the rows that can be used; choose another group column or add rows."
+                )
+    return cases
+
+
+def _check_count(sheet: Sheet, kind: Variables, names: Sequence[str], title: str) -> None:
+    sets = [landmarks for name in names if (landmarks := sheet.landmark_set(name))]
+    if isinstance(kind, Landmarks) and (len(names) > 1 or not sets):
+        sheet.columns_behind(names[0])
+        known = listing((each.name for each in sheet.landmark_sets), last="or")
+        way = f"choose {known}" if known else "open a landmark file, or name the columns x1 y1 x2 y2 and so on"
+        raise InputError(f"{title} works on one landmark set; {way}.")
+    variables = len(names) + sum(len(landmarks.column_ids) - 1 for landmarks in sets)
+    if variables < kind.at_least:
+        raise InputError(f"{title} needs at least {kind.at_least} columns, but has {variables}.")
+    if kind.at_most is not None and variables > kind.at_most:
+        raise InputError(f"{title} takes at most {count(kind.at_most, 'column')}, but has {variables}.")
+
+
+def _too_few(cases: Cases, title: str, fewest: int) -> str:
+    need = f"{title} needs at least {count(fewest, 'row')}"
+    if not cases.left_out:
+        return f"{need}, but the sheet has {len(cases) or 'none'}."
+    worst = max(cases.left_out, key=lambda each: len(each.ids))
+    usable = f"only {len(cases)}" if len(cases) else "none"
+    return f"{need}, but {usable} can be used; left out ({worst.reason}): {listing(worst.names, 3)}."
+
+
+class _Sieve:
+    def __init__(self, sheet: Sheet, gaps: Gaps) -> None:
+        self.sheet, self.gaps = sheet, gaps
+        self.kept = np.ones(len(sheet), bool)
+        self.unknown = np.zeros(len(sheet), bool)
+        self.any_value: Bools | None = None
+        self.left_out: list[LeftOut] = []
+        self.flagged: list[tuple[Column, int]] = []
+        self.notes: list[str] = []
+
+    def drop(self, rows: Bools, reason: str) -> None:
+        if len(lost := np.flatnonzero(rows & self.kept)):
+            self.kept[lost] = False
+            self.left_out.append(LeftOut(reason, self.sheet.row_ids[lost], self.sheet.names_of(lost)))
+
+    def restrict(self, where: str, rows: str) -> None:
+        self.drop(self.sheet.excluded, "excluded")
+        if rows:
+            ids, inside = self.sheet.row_ids, np.zeros(len(self.sheet), bool)
+            for first, last in Rows.ranges(rows):
+                inside |= (ids >= first) & (ids <= last)
+            self.drop(~inside, "not among the chosen rows")
+        if where:
+            self.drop(np.nan_to_num(Formula(where).on(self.sheet)) == 0, f"not {where}")
+        self.considered = self.kept.copy()
+
+    def only_levels(self, column: Column, names: Sequence[str]) -> None:
+        groups = column.groups
+        for name in names:
+            if name not in groups.names:
+                raise InputError(f"{quoted(column.name)} has no group {quoted(name)}; {suggestion(name, groups.names)}")
+        wanted = np.isin(groups.codes, [-1, *(groups.names.index(name) for name in names)])
+        self.drop(~wanted, f"in another group of {column.name}")
+        self.considered = self.kept.copy()
+
+    def need_group(self, column: Column, kind: Group) -> None:
+        groups = column.groups
+        if kind.unknown == "left out":
+            self.drop(groups.codes < 0, f"no group in {column.name}")
+        elif kind.unknown == "predicted":
+            self.unknown |= groups.codes < 0
+        if len({name.casefold() for name in groups.names}) < len(groups.levels):
+            first = {name.casefold(): name for name in reversed(groups.names)}
+            twin = next(name for name in groups.names if first[name.casefold()] != name)
+            self.notes.append(
+                f"In {column.name}, {quoted(first[twin.casefold()])} and {quoted(twin)} differ only in "
+                "case and count as two groups."
+            )
+
+    def need_numbers(self, name: str, predicted: bool = False, always: bool = False) -> None:
+        """`always` is for a predictor, which a row needs whatever the analysis does about other gaps."""
+        sheet = self.sheet
+        columns = sheet.columns_behind(name)
+        for column in columns:
+            self._check_numeric(column)
+        absent = np.zeros(len(sheet), bool)
+        for column in columns:
+            absent |= np.isnan(column.values)
+        if landmarks := sheet.landmark_set(name) or sheet.size_of(name):
+            self._need_shapes(landmarks, absent, always, is_size=name != landmarks.name)
+        elif len(sheet) and absent.all():
+            raise InputError(f"The column {quoted(name)} has no numbers{self._first_text(columns[0])}.")
+        elif predicted:
+            self.unknown |= absent
+        elif always or self.gaps == "complete rows":
+            self.drop(absent, f"no number in {name}")
+        if not always:
+            self.any_value = ~absent if self.any_value is None else self.any_value | ~absent
+
+    def _check_numeric(self, column: Column) -> None:
+        if column.kind != "number":
+            what = "groups" if column.kind == "group" else "text"
+            raise InputError(
+                f"The column {quoted(column.name)} holds {what}, not numbers{self._first_text(column)}; "
+                "choose another, or change its type to Number."
+            )
+        self.flagged += [(column, row) for row in np.flatnonzero(column.flagged & self.considered).tolist()]
+
+    def _first_text(self, column: Column) -> str:
+        rows = np.flatnonzero((column.codes != 0) & np.isnan(column.numbers))[:1].tolist()
+        return "".join(f" (row {self.sheet.row_name(row)} has {quoted(column.text(row))})" for row in rows)
+
+    def _need_shapes(self, landmarks: LandmarkSet, absent: Bools, always: bool, is_size: bool) -> None:
+        sheet = self.sheet
+        if landmarks.count < 3:
+            raise InputError(f"A shape needs at least 3 landmarks, but {landmarks.name} has {landmarks.count}.")
+        if always or self.gaps == "complete rows" or (self.gaps == "available values" and not is_size):
+            self.drop(absent, "missing landmarks")
+        columns = [sheet.by_id[column_id].values for column_id in landmarks.column_ids]
+        one_place = self.kept.copy()
+        for index in range(landmarks.dimension, len(columns)):
+            one_place &= columns[index] == columns[index % landmarks.dimension]
+            if not one_place.any():
+                break
+        self.drop(one_place, "no size: all landmarks are in one place")
+        if is_size:
+            self.drop(np.isin(sheet.row_ids, landmarks.unscaled_rows), "no scale, so the size is in pixels")
+
+    def cases(self) -> Cases:
+        notes = self.notes
+        if self.flagged:
+            cells = (
+                f"{quoted(column.text(row))} in {column.name} (row {self.sheet.row_name(row)})"
+                for column, row in self.flagged[:3]
+            )
+            more = f", and {len(self.flagged) - 3} more" if len(self.flagged) > 3 else ""
+            notes.insert(0, f"Text in a number column counts as missing: {', '.join(cells)}{more}.")
+        candidates = np.flatnonzero(self.kept & ~self.unknown)
+        if self.gaps == "available values" and self.any_value is not None:
+            self.drop(~self.any_value & ~self.unknown, "no number in any of the columns")
+        fitted = Cases(
+            self.sheet, np.flatnonzero(self.kept & ~self.unknown), candidates, tuple(self.left_out), tuple(notes)
+        )
+        unknown = np.flatnonzero(self.kept & self.unknown)
+        return replace(fitted, unknown_rows=unknown) if len(unknown) else fitted

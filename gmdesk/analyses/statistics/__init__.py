@@ -1,0 +1,1 @@
+SECTIONS = {"-Describe": ("summary",), "-Two samples": ("t-test",)}

@@ -1,0 +1,59 @@
+"""Heavy libraries, loaded on first use so that the window and the command line start quickly.
+
+Import them from here, never directly. The first branch is for type checkers and for freezing tools.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+
+class _Lazy:
+    def __init__(self, module: str) -> None:
+        self._module = module
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):  # inspection must not trigger the import
+            raise AttributeError(name)
+        value = getattr(import_module(self._module), name)
+        setattr(self, name, value)
+        return value
+
+
+if TYPE_CHECKING:
+    import chardet as chardet
+    import contourpy as contourpy
+    import fastcluster as fastcluster
+    import pandas as pandas
+    import psutil as psutil
+    import python_calamine as python_calamine
+    from scipy import interpolate as interpolate
+    from scipy import linalg as linalg
+    from scipy import optimize as optimize
+    from scipy import spatial as spatial
+    from scipy import special as special
+    from scipy import stats as stats
+
+else:
+    chardet = _Lazy("chardet")
+    contourpy = _Lazy("contourpy")
+    fastcluster = _Lazy("fastcluster")
+    pandas = _Lazy("pandas")
+    psutil = _Lazy("psutil")
+    python_calamine = _Lazy("python_calamine")
+    interpolate = _Lazy("scipy.interpolate")
+    linalg = _Lazy("scipy.linalg")
+    optimize = _Lazy("scipy.optimize")
+    spatial = _Lazy("scipy.spatial")
+    special = _Lazy("scipy.special")
+    stats = _Lazy("scipy.stats")
+
+
+def lazy(module: str) -> Any:
+    """A stand-in for one of gmdesk's own modules that imports a heavy library at its top."""
+    return _Lazy(module)
+
+
+def load_common_libraries() -> None:
+    """What a worker loads while it waits, so that the first analysis is as quick as the rest."""
+    for module in ("pandas", "scipy.special", "scipy.spatial", "scipy.optimize", "chardet", "fastcluster"):
+        import_module(module)

@@ -1,0 +1,22 @@
+"""Sizes beyond which input is refused, well above real use."""
+
+from gmdesk.core.errors import InputError
+from gmdesk.core.lazy import psutil
+
+MAX_CELLS = 50_000_000
+MAX_FILE_BYTES = 2 * 1024**3  # also the unpacked size of a zip
+MAX_FORMULA_LENGTH = 2_000
+MAX_FORMULA_DEPTH = 100
+
+
+def require_cells(rows: int, columns: int) -> None:
+    if rows * columns > MAX_CELLS:
+        raise InputError(
+            f"{rows:,} rows by {columns:,} columns is more than the {MAX_CELLS:,} cells that a sheet holds."
+        )
+
+
+def require_memory(size: float, work: str, way_out: str) -> None:
+    """Refuse work that needs `size` bytes before it starts, instead of letting the machine swap."""
+    if size > 100e6 and size > (free := psutil.virtual_memory().available):
+        raise InputError(f"{work} needs {size / 1e9:.1f} GB of memory and {free / 1e9:.1f} GB is free; {way_out}.")

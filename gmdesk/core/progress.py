@@ -1,0 +1,14 @@
+"""How long work says how far it is."""
+
+from collections.abc import Callable
+
+Progress = Callable[[float], None]  # called with the share done, from 0 to 1
+
+
+def silent(share: float) -> None:
+    """Progress that nobody watches."""
+
+
+def stage(progress: Progress, start: float, end: float) -> Progress:
+    """Progress for one part of the work, which covers `start` to `end` of the whole."""
+    return lambda share: progress(start + share * (end - start))

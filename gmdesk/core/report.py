@@ -1,0 +1,152 @@
+"""What an analysis returns: plain data, with numbers unrounded until they are shown."""
+
+from collections.abc import Container, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, replace
+from typing import Any, ClassVar, Literal, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gmdesk.core.arrays import Floats, Ints
+from gmdesk.core.column import Column
+from gmdesk.core.configurable import Configurable
+from gmdesk.core.marks import Figure
+from gmdesk.core.options import Pick, Turn
+from gmdesk.core.words import distinct
+
+Form = Literal["text", "count", "number", "share", "p"]
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A sentence with named gaps, such as '{accuracy:share} were right ({p:p})'.
+
+    Users' names belong in `values` and never in the template.
+    """
+
+    template: str
+    values: Mapping[str, str | float]
+
+
+def finding(template: str, /, **values: Any) -> Finding:
+    plain = {name: value.item() if isinstance(value, np.generic) else value for name, value in values.items()}
+    return Finding(template, plain)
+
+
+@dataclass(frozen=True, eq=False)
+class Field:
+    """One column of a table. NaN is a cell to which the column does not apply."""
+
+    name: str
+    values: Floats | tuple[str, ...]
+    form: Form
+
+
+def texts(name: str, values: Sequence[str]) -> Field:
+    return Field(name, tuple(values), "text")
+
+
+def numbers(name: str, values: ArrayLike, form: Form = "number") -> Field:
+    return Field(name, np.array(values, dtype=float, ndmin=1), form)
+
+
+def counts(name: str, values: ArrayLike) -> Field:
+    return numbers(name, values, "count")
+
+
+def shares(name: str, values: ArrayLike) -> Field:
+    """Fractions, shown as percentages."""
+    return numbers(name, values, "share")
+
+
+def p_values(name: str, values: ArrayLike) -> Field:
+    return numbers(name, values, "p")
+
+
+def matrix(names: Sequence[str], values: Floats | Ints, form: Form = "number") -> list[Field]:
+    """One field for each column of a matrix."""
+    columns = np.array(values.T, dtype=float, order="C")
+    return [Field(name, column, form) for name, column in zip(names, columns, strict=True)]
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    key: str  # public: scripts find the table by it
+    title: str
+    fields: Sequence[Field]
+    _: KW_ONLY
+    note: str = ""
+    sideways: bool = False  # shown with fields as rows, which suits many statistics of few samples
+    row_ids: Ints | None = None  # where each row is a specimen
+
+    def __post_init__(self) -> None:
+        if len({len(field.values) for field in self.fields}) != 1:
+            raise ValueError(f"The fields of table {self.key} differ in length")
+        # Fields may be named after users' groups and columns, and so collide.
+        named = zip(self.fields, distinct(field.name for field in self.fields), strict=True)
+        fields = tuple(field if field.name == name else replace(field, name=name) for field, name in named)
+        object.__setattr__(self, "fields", fields)
+
+    def __len__(self) -> int:
+        return len(self.fields[0].values)
+
+
+class Plot(Configurable):
+    """A figure's data, with its style as option fields. Projects store this; marks are drawn from it."""
+
+    key: str  # public: names the figure's file
+    title: str
+    kinds: ClassVar[dict[str, type["Plot"]]] = {}
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        Plot.kinds[cls.__name__] = cls
+
+    def draw(self) -> Figure:
+        raise TypeError(f"{type(self).__name__} does not draw")
+
+    def probe(self, x: float, y: float) -> Figure | None:
+        """A small figure about the place under the cursor, for plots that have one."""
+        return None
+
+    def styled_like(self, old: "Plot", except_for: Container[str] = ()) -> Self:
+        """This plot with the style of an older one, as far as that still fits."""
+        style = {}
+        for name, option in self.declared().items():
+            value = getattr(old, name)
+            if isinstance(option.kind, Pick) and value >= len(getattr(self, option.kind.among)):
+                continue
+            if isinstance(option.kind, Turn) and None in (value, getattr(self, name)):
+                continue
+            if name not in except_for:
+                style[name] = value
+        return self.changed(**style)
+
+
+@dataclass(frozen=True, eq=False)
+class NewColumns:
+    """Values that the user may send to the sheet, such as scores."""
+
+    title: str
+    row_ids: Ints | None  # None for values that belong to no specimen, which fill the sheet from the top
+    columns: Sequence[Column]
+
+
+@dataclass(frozen=True, eq=False)
+class NextStep:
+    """Another analysis that the result leads on to. Its dialog opens with these options."""
+
+    title: str
+    analysis_id: str
+    options: Mapping[str, Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Report:
+    findings: Sequence[Finding]  # the first one leads the result
+    plots: Sequence[Plot] = ()
+    tables: Sequence[Table] = ()
+    notes: Sequence[str] = ()
+    new_columns: Sequence[NewColumns] = ()
+    next_steps: Sequence[NextStep] = ()
+    selects: Ints | None = None  # ids of rows that the result points out, such as outliers

@@ -1,0 +1,96 @@
+"""Numbers as people spell them: either decimal mark, thousands separators, missing-value signs."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+
+from gmdesk.core.arrays import Floats
+
+DecimalMark = Literal[".", ","]
+
+UNKNOWN = ("", "?")  # missing in every kind of column
+_NO_NUMBER = frozenset((*UNKNOWN, "na", "n/a", "n.a.", "nan", "null", ".", "-", "--", "–", "—", "#n/a", "#null!"))
+
+_SIMPLE = re.compile(r"[+-]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][+-]?[0-9]{1,3})?")
+_GROUPED = re.compile(r"([+-]?[1-9][0-9]{0,2}([ ,.'’])[0-9]{3}(?:\2[0-9]{3})*)(?:(?!\2)[.,]([0-9]+))?")
+# 1,310 and 1.310 are the only spellings that mean different numbers in different countries.
+_TWO_READINGS = re.compile(r"^[+\-−]?[1-9][0-9]{0,2}[.,][0-9]{3}$", re.MULTILINE)
+_PLAIN_CHARACTERS = str.maketrans("", "", "0123456789.,+-eE\n")
+
+
+def means_missing(text: str) -> bool:
+    """Whether text in a number column is a usual sign for 'not measured' rather than a mistake."""
+    return text.casefold() in _NO_NUMBER
+
+
+def has_two_readings(text: str) -> bool:
+    return _TWO_READINGS.fullmatch(text) is not None
+
+
+def parse_number(text: str, decimal: DecimalMark = ".") -> float:
+    """The number that the text spells, or NaN. `decimal` matters only for spellings like 1,310."""
+    if not text.isascii():
+        if any(unicodedata.category(letter) == "No" for letter in text):  # 12² is a footnote, not 122
+            return math.nan
+        text = unicodedata.normalize("NFKC", text).replace("−", "-").replace("–", "-")
+    text = text.strip()
+    if text.endswith("%") and text.count("%") == 1:
+        return float(f"{parse_number(text[:-1], decimal) / 100:.15g}")
+    if _SIMPLE.fullmatch(text) and (decimal in text or not has_two_readings(text)):
+        value = float(text.replace(",", "."))
+    elif grouped := _GROUPED.fullmatch(text):
+        value = float(f"{grouped[1].replace(grouped[2], '')}.{grouped[3] or 0}")
+    else:
+        return math.nan
+    return value if math.isfinite(value) else math.nan
+
+
+def parse_numbers(texts: Sequence[str], decimal: DecimalMark = ".") -> Floats:
+    """`parse_number` for many texts. Blocks of plainly spelled numbers are converted at once."""
+    values = np.empty(len(texts))
+    for start in range(0, len(texts), 2048):
+        block = texts[start : start + 2048]
+        plain = _parse_plain(block, decimal)
+        values[start : start + 2048] = [parse_number(t, decimal) for t in block] if plain is None else plain
+    return values
+
+
+def _parse_plain(texts: Sequence[str], decimal: DecimalMark) -> Floats | None:
+    joined = "\n".join(texts)
+    if joined.translate(_PLAIN_CHARACTERS) or ("," if decimal == "." else ".") in joined:
+        return None
+    try:
+        values = np.array(texts if decimal == "." else joined.replace(",", ".").split("\n"), dtype=float)
+    except ValueError:
+        return None
+    return values if len(values) == len(texts) and np.isfinite(values).all() else None
+
+
+def marks_shown(texts: Sequence[str]) -> tuple[set[DecimalMark], str | None]:
+    """The decimal marks that these texts prove, and one text that could be read either way."""
+    joined = "\n".join(texts)
+    proven = {mark for mark, proof in _PROOFS.items() if mark in joined and proof.search(joined)}
+    doubtful = _TWO_READINGS.search(joined)
+    return proven, doubtful[0] if doubtful else None
+
+
+def _proof(mark: str, other: str) -> re.Pattern[str]:
+    mark, other = re.escape(mark), re.escape(other)
+    decimals = rf"(?![1-9][0-9]{{0,2}}{mark}[0-9]{{3}}$)[0-9]*{mark}[0-9]+(?:[eE][+-]?[0-9]+)?"
+    after_thousands = rf"[0-9]{{1,3}}(?:[{other} '’\u00a0\u202f][0-9]{{3}})+{mark}[0-9]+"
+    return re.compile(rf"^[+\-−]?(?:{decimals}|{after_thousands})$", re.MULTILINE)
+
+
+_PROOFS: dict[DecimalMark, re.Pattern[str]] = {".": _proof(".", ","), ",": _proof(",", ".")}
+
+
+def spell(value: float, decimal: DecimalMark = ".") -> str:
+    """The shortest text that reads back as exactly this number; empty for NaN."""
+    if math.isnan(value):
+        return ""
+    text = repr(float(value)).removesuffix(".0")
+    return text if decimal == "." else text.replace(".", decimal)

@@ -1,0 +1,53 @@
+"""A matrix as colours."""
+
+from typing import Annotated
+
+import numpy as np
+
+from gmdesk.core.arrays import Floats, Ints
+from gmdesk.core.marks import Axis, Figure, Image, Key, Mark, Texts
+from gmdesk.core.options import Flag
+from gmdesk.core.report import Plot
+
+_LOW, _ZERO, _HIGH = (213, 94, 0), (247, 247, 247), (0, 114, 178)
+_MOST_CELLS_LABELLED = 400
+
+
+class HeatMap(Plot):
+    values: Floats  # rows x columns; NaN is left clear
+    rows: tuple[str, ...]
+    columns: tuple[str, ...]
+    limit: float | None = None  # the value, up or down from zero, that gets the full colour
+    row_title: str = ""
+    column_title: str = ""
+
+    numbers: Annotated[bool, Flag("Numbers")] = True
+
+    def draw(self) -> Figure:
+        values, known = self.values, np.isfinite(self.values)
+        limit = self.limit or float(np.abs(values[known]).max(initial=0)) or 1.0
+        shares = np.clip(np.where(known, values, 0) / limit, -1, 1)
+        pixels = np.dstack([_colours(shares), 255 * known]).astype(np.uint8)
+        marks: list[Mark] = [Image(pixels, (-0.5, len(self.columns) - 0.5), (-0.5, len(self.rows) - 0.5))]
+        places = max(0, 2 - int(np.floor(np.log10(limit)))) if (values[known] % 1).any() else 0
+        if self.numbers and values.size <= _MOST_CELLS_LABELLED:
+            for ink, cells in (("#000000", np.abs(shares) <= 0.7), ("#ffffff", np.abs(shares) > 0.7)):
+                y, x = np.nonzero(cells & known)
+                texts = tuple(f"{value:z.{places}f}" for value in values[y, x])
+                marks.append(Texts(x.astype(float), y.astype(float), texts, ink, centred=True))
+        steps = np.linspace(1, -1 if (shares < 0).any() else 0, 5)
+        legend = tuple(
+            Key(f"{step * limit:z.3g}", "#" + bytes(rgb.tolist()).hex(), "square")
+            for step, rgb in zip(steps, _colours(steps), strict=True)
+        )
+        return Figure(
+            Axis(self.column_title, categories=self.columns),
+            Axis(self.row_title, categories=self.rows, reversed=True),
+            tuple(marks),
+            legend=legend,
+        )
+
+
+def _colours(shares: Floats) -> Ints:
+    channels = [np.interp(shares, (-1, 0, 1), channel) for channel in zip(_LOW, _ZERO, _HIGH, strict=True)]
+    return np.stack(channels, axis=-1).round().astype(np.uint8)

@@ -1,0 +1,126 @@
+"""Cells of text into typed columns: the decimal mark, numbers against IDs, groups against text."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from gmdesk.core.arrays import Floats, Objects
+from gmdesk.core.column import Column, Kind
+from gmdesk.core.errors import AmbiguousInput
+from gmdesk.core.lazy import pandas
+from gmdesk.core.spelling import DecimalMark, marks_shown, means_missing, parse_number, parse_numbers, spell
+from gmdesk.core.words import quoted
+from gmdesk.formats.source import MARKS
+
+# 007, 1E5 and a 17-digit catalogue number would each be another text if they became numbers.
+_IDENTIFIER = re.compile(r"^(?:0[0-9]+|[0-9]+[eE][0-9]+|[0-9]{16,})$", re.MULTILINE)
+_FRACTION = re.compile(r"[0-9][.,][0-9]")
+
+
+class Cells:
+    """One column's cells, each distinct one looked at once. A float is a number that a workbook stored as one."""
+
+    def __init__(self, name: str, cells: Objects, stored_numbers: bool = False) -> None:
+        self.name = name
+        self.codes, distinct = pandas.factorize(cells, use_na_sentinel=False)
+        texts: list[str] = distinct.tolist()
+        self.stored = np.full(len(texts), np.nan)
+        if stored_numbers:
+            self.stored = np.array([cell if isinstance(cell, float) else np.nan for cell in distinct.tolist()])
+            texts = [cell if isinstance(cell, str) else "" for cell in distinct.tolist()]
+        joined = "\n".join(texts)
+        if not joined.isascii():
+            texts = [unicodedata.normalize("NFC", text).strip().strip("\u200b\ufeff") for text in texts]
+        elif " " in joined or "\t" in joined or joined.count("\n") >= len(texts):
+            texts = [text.strip() for text in texts]
+        self.texts = texts
+        self.proven, self.doubtful = marks_shown(texts)
+        self.settled = len(self.proven) == 1 or self.doubtful is None
+        self.decimal: DecimalMark = (
+            "," if "," in (self.proven if len(self.proven) == 1 else self.doubtful or "") else "."
+        )
+        self.numbers = self._parsed()
+        self.kind = self._kind()
+
+    def read_with(self, decimal: DecimalMark) -> None:
+        if self.doubtful and decimal != self.decimal:
+            self.decimal = decimal
+            self.numbers = self._parsed()
+
+    def _parsed(self) -> Floats:
+        return np.where(np.isnan(self.stored), parse_numbers(self.texts, self.decimal), self.stored)
+
+    def _kind(self) -> Kind:
+        rows = np.bincount(self.codes, minlength=len(self.texts))
+        is_number = ~np.isnan(self.numbers)
+        words = [index for index in np.flatnonzero(~is_number).tolist() if not means_missing(self.texts[index])]
+        numbers, others = int(rows[is_number].sum()), int(rows[words].sum())
+        if numbers >= others and not self._has_identifiers():
+            return "number"
+        filled = int(rows[[bool(text) for text in self.texts] | is_number].sum())
+        return "group" if len(words) + is_number.sum() <= max(filled * 0.5, min(filled - 1, 8)) else "text"
+
+    def _has_identifiers(self) -> bool:
+        joined = "\n".join(self.texts)
+        return not _FRACTION.search(joined) and _IDENTIFIER.search(joined) is not None
+
+    def column(self, kind: Kind | None = None) -> Column:
+        kind = kind or self.kind
+        texts = self.texts
+        if kind == "number" and len(texts) > 10_000:
+            # So many distinct numbers are measurements, and their spellings are not worth their memory.
+            kept = [index for index in np.flatnonzero(np.isnan(self.numbers)).tolist() if texts[index]]
+        else:
+            kept = [index for index, text in enumerate(texts) if text]
+        code_of = np.zeros(len(texts), np.int32)
+        code_of[kept] = np.arange(1, len(kept) + 1)
+        return Column(self.name, kind, self.numbers[self.codes], code_of[self.codes], ("", *(texts[i] for i in kept)))
+
+
+def settle_decimal_mark(columns: Sequence[Cells], chosen: DecimalMark | None, likely: DecimalMark | None) -> None:
+    """A number like 1,310 goes by its own column, then by the other columns, then by the `likely` mark."""
+    numeric = [column for column in columns if column.kind == "number"]
+    proven = set[DecimalMark]().union(*(column.proven for column in numeric))
+    for column in columns:
+        if chosen:
+            column.read_with(chosen)
+        elif column.settled or column.kind != "number":
+            continue
+        elif len(proven) == 1:
+            column.read_with(*proven)
+        elif column.decimal != likely or column.proven:
+            text = column.doubtful or ""
+            meanings = {name: spell(parse_number(text, mark)) for name, mark in MARKS.items()}
+            raise AmbiguousInput(
+                f"In column {quoted(column.name)}, {quoted(text)} could be {' or '.join(meanings.values())}.",
+                "decimal",
+                {name: f"it is {meaning}" for name, meaning in meanings.items()},
+            )
+
+
+def settle_case(column: Column, choice: str | None) -> Column:
+    """F and f are usually one sex, but M1 and m1 are two teeth, so the user decides."""
+    if column.kind != "group" or choice == "keep":
+        return column
+    rows = Counter[str]()
+    for text, number in zip(column.texts, np.bincount(column.codes, minlength=len(column.texts)).tolist(), strict=True):
+        rows[text] += number
+    commonest: dict[str, str] = {}
+    for text, _ in rows.most_common():
+        usual = commonest.setdefault(_folded(text), text)
+        if usual != text and choice is None:
+            raise AmbiguousInput(
+                f"In column {quoted(column.name)}, the groups {quoted(usual)} and {quoted(text)} "
+                "differ only in case or spaces.",
+                "group_case",
+                {"merge": "they are one group", "keep": "they are two"},
+            )
+    return replace(column, texts=tuple(commonest[_folded(text)] for text in column.texts))
+
+
+def _folded(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())

@@ -1,0 +1,137 @@
+"""CSV, TSV and columns of text."""
+
+import csv
+import io
+import math
+import re
+from collections import Counter
+from typing import BinaryIO
+
+import numpy as np
+
+from gmdesk.core.arrays import Objects
+from gmdesk.core.errors import AmbiguousInput, InputError
+from gmdesk.core.lazy import pandas
+from gmdesk.core.limits import require_cells
+from gmdesk.core.progress import stage
+from gmdesk.core.sheet import Sheet
+from gmdesk.core.spelling import DecimalMark, means_missing, parse_number
+from gmdesk.core.words import quoted
+from gmdesk.formats.layout import find_layout, names_rows
+from gmdesk.formats.source import SEPARATORS, Format, Source
+from gmdesk.formats.table import sheet_from_grid
+
+_LIKELY_DECIMAL: dict[str, DecimalMark] = {",": ".", ";": ",", "\t": ".", " ": ".", "|": ".", "\x1f": "."}
+
+
+def read(source: Source) -> Sheet:
+    text, options = source.text, source.options
+    separator = SEPARATORS.get(options.separator or "")
+    if declared := re.match(r'"?sep=(.)"?[,;\t]*\n', text):  # Excel's own hint
+        text, separator = text[declared.end() :], separator or declared[1]
+    separator = separator or find_separator(text)
+    grid = split(text, separator)
+    source.progress(0.4)
+    grid = _with_header_over_its_columns(grid, text, separator, options.header)
+    likely = _LIKELY_DECIMAL.get(separator)
+    return sheet_from_grid(source.path.stem, grid, options, likely, progress=stage(source.progress, 0.4, 1))
+
+
+def find_separator(text: str) -> str:
+    """The first of the usual separators that splits most lines into the same number of fields."""
+    lines = [line[:100_000] for line in text[:3_000_000].split("\n", 200)[:200] if line.strip()]
+    lines = [line for line in lines if not line.startswith("#")] or lines
+    if not lines:
+        return SEPARATORS["none"]
+    unquoted = [re.sub(r'"[^"]*"', "x", line) for line in lines]
+    if all(_is_value(line) for line in lines[1:]) and len(lines) > 1:
+        if "," not in lines[0] or not _is_value(lines[0]):
+            if not re.search(r"[,\t;]", lines[0]):
+                return SEPARATORS["none"]
+        else:
+            raise AmbiguousInput(
+                f"A line such as {quoted(lines[0])} could be one number or two.",
+                "separator",
+                {"none": "one number with a decimal comma", "comma": "two columns"},
+            )
+    for separator in "\t;|,":
+        if sum(separator in line for line in unquoted) > len(lines) / 2 or (
+            len(lines) == 2 and separator in unquoted[0]
+        ):
+            return separator
+    fields, lines_with = Counter(len(line.split()) for line in unquoted).most_common(1)[0]
+    has_numbers = any(map(_is_value, unquoted[-1].split()))
+    return " " if fields > 1 and lines_with > len(lines) / 2 and has_numbers else SEPARATORS["none"]
+
+
+def _is_value(text: str) -> bool:
+    return means_missing(text.strip()) or not math.isnan(parse_number(text))
+
+
+def split(text: str, separator: str, quoting: bool = True) -> Objects:
+    """Rows x columns of strings, with short rows filled up."""
+    if "\0" in text:
+        raise InputError(
+            f"Line {text.count(chr(10), 0, text.index(chr(0))) + 1} has a NUL character, which no table has."
+        )
+    if not text.strip():
+        return np.empty((0, 0), object)
+    lines = text.removesuffix("\n").split("\n")
+    width = 1 + max(len(line.split()) - 1 if separator == " " else line.count(separator) for line in lines)
+    require_cells(len(lines), width)
+    del lines
+    try:
+        frame = pandas.read_csv(
+            io.BytesIO(text.encode(errors="replace")),
+            sep=r"\s+" if separator == " " else separator,
+            header=None,
+            names=range(width),
+            index_col=False,
+            dtype=object,
+            na_filter=False,
+            skip_blank_lines=False,
+            skipinitialspace=True,
+            quoting=csv.QUOTE_MINIMAL if quoting else csv.QUOTE_NONE,
+            low_memory=False,
+        )
+    except pandas.errors.ParserError as error:
+        row = re.search(r"string starting at row (\d+)", str(error))
+        where = f"in row {int(row[1]) + 1} " if row else ""
+        raise InputError(f"A quotation mark {where}is never closed, or the quotes do not pair up.") from None
+    return frame.to_numpy(dtype=object, copy=True)
+
+
+def _with_header_over_its_columns(grid: Objects, text: str, separator: str, header: bool | None) -> Objects:
+    """R writes no header field above its row names. With commas, a longer row may as well hide a decimal comma."""
+    if not grid.size or (named := find_layout(grid, header).header) is None:
+        return grid
+    start = io.StringIO(text[:3_000_000])
+    try:
+        rows = csv.reader(start, delimiter=separator, skipinitialspace=True)
+        fields = len(next((row for index, row in enumerate(rows) if index == named), grid[0]))
+    except csv.Error:
+        return grid
+    longer = np.flatnonzero((grid[named + 1 :, fields:] != "").any(axis=1))
+    if len(longer) and separator == ",":
+        raise InputError(
+            f"Row {named + longer[0] + 2} has more fields than the {fields} of the header; "
+            "put values that contain a comma in quotes, or save the file with semicolons."
+        )
+    if (
+        len(longer) > (len(grid) - named) / 3
+        and not (grid[:, fields + 1 :] != "").any()
+        and not names_rows(grid[named, 0])
+    ):
+        grid[named] = np.roll(grid[named], 1)
+    return grid
+
+
+def write(sheet: Sheet, stream: BinaryIO) -> None:
+    text = io.TextIOWrapper(stream, "utf-8", newline="")
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(column.name for column in sheet.with_row_names)
+    writer.writerows(zip(*(column.cells() for column in sheet.with_row_names), strict=True))
+    text.detach()
+
+
+FORMAT = Format("CSV and text tables", (".csv", ".tsv", ".txt", ".tab"), lambda source: True, read, write)

@@ -1,0 +1,35 @@
+"""The data sets that come with gmdesk."""
+
+import tomllib
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+from gmdesk.core.about import RESOURCES
+from gmdesk.core.groups import Level
+from gmdesk.core.sheet import Sheet
+from gmdesk.formats.reading import read_file
+from gmdesk.formats.source import ReadOptions
+
+
+@cache
+def examples() -> dict[str, dict[str, Any]]:
+    return tomllib.loads((RESOURCES / "examples" / "examples.toml").read_text(encoding="utf-8"))
+
+
+def read_example(name: str) -> Sheet:
+    about = examples()[name]
+    sheet = read_file(RESOURCES / "examples" / f"{name}.csv", ReadOptions(encoding="utf-8"))
+    orders = about.get("order", {})
+    columns = tuple(
+        replace(column, levels=tuple(Level.nth(*each) for each in enumerate(orders.get(column.name, ()))))
+        for column in sheet.columns
+    )
+    links = tuple((a - 1, b - 1) for a, b in about.get("links", ()))
+    return replace(
+        sheet,
+        name=about["title"].partition(" (")[0],
+        columns=columns,
+        landmark_sets=tuple(replace(each, links=links) for each in sheet.landmark_sets),
+        notices=(about["about"], about["credit"], f"Source: {about['source']}", f"Licence: {about['licence']}."),
+    )

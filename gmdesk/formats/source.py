@@ -1,0 +1,90 @@
+"""A file that is being read, and the options that settle how."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, BinaryIO
+
+from gmdesk.core.configurable import Configurable
+from gmdesk.core.errors import InputError
+from gmdesk.core.lazy import chardet
+from gmdesk.core.options import Choice, Flag, Text
+from gmdesk.core.progress import Progress, silent
+from gmdesk.core.sheet import Sheet
+from gmdesk.core.spelling import DecimalMark
+from gmdesk.core.words import quoted
+
+SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " ", "none": "\x1f"}
+MARKS: dict[str, DecimalMark] = {"point": ".", "comma": ","}
+
+
+class ReadOptions(Configurable):
+    """None leaves a choice to the reader, which asks where it cannot tell."""
+
+    sheet: Annotated[str | None, Text("Sheet", help="The sheet of a workbook, by name or number.")] = None
+    encoding: Annotated[str | None, Text("Encoding", "such as cp1250", help="The encoding of a text file.")] = None
+    separator: Annotated[
+        str | None,
+        Choice("Separator", {name: name.capitalize() for name in SEPARATORS}, help="What separates the columns."),
+    ] = None
+    decimal: Annotated[
+        str | None, Choice("Decimal mark", {"point": "Point", "comma": "Comma"}, help="Settles numbers such as 1,310.")
+    ] = None
+    header: Annotated[bool | None, Flag("Column names", help="Whether a row names the columns.")] = None
+    row_names: Annotated[bool | None, Flag("Row names", help="Whether the first column names the rows.")] = None
+    group_case: Annotated[
+        str | None,
+        Choice(
+            "Groups like F and f", {"merge": "Merge", "keep": "Keep apart"}, help="Groups that differ only in case."
+        ),
+    ] = None
+
+
+@dataclass(frozen=True)
+class Source:
+    path: Path
+    content: bytes
+    options: ReadOptions
+    progress: Progress = silent
+
+    @cached_property
+    def raw_text(self) -> str:
+        content = self.content
+        encoding = (
+            self.options.encoding
+            or chardet.detect(content, max_bytes=len(content) or 1, prefer_superset=True)["encoding"]
+        )
+        if encoding is None:
+            raise InputError("It is neither text nor a format that gmdesk reads.")
+        try:
+            return content.decode(encoding).removeprefix("\ufeff")
+        except (LookupError, UnicodeError):
+            raise InputError(
+                f"It is not text in the encoding {quoted(encoding)}; name another with --encoding."
+            ) from None
+
+    @cached_property
+    def text(self) -> str:
+        """With every kind of line end as a newline."""
+        return plain_line_ends(self.raw_text)
+
+    @cached_property
+    def head(self) -> str:
+        """Enough of the text to know its format by."""
+        return self.text[:20_000]
+
+
+def plain_line_ends(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+@dataclass(frozen=True)
+class Format:
+    """Extensions mislead, so a reader goes by content; they only choose the writer and fill file dialogs."""
+
+    name: str
+    suffixes: tuple[str, ...]
+    recognises: Callable[[Source], object]
+    read: Callable[[Source], Sheet]
+    write: Callable[[Sheet, BinaryIO], None] | None = None

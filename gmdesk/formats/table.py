@@ -1,0 +1,115 @@
+"""A grid of cells, from any file or the clipboard, as a sheet."""
+
+import re
+import unicodedata
+from dataclasses import replace
+
+import numpy as np
+
+from gmdesk.core.arrays import Objects
+from gmdesk.core.column import letters
+from gmdesk.core.errors import InputError
+from gmdesk.core.progress import Progress, silent
+from gmdesk.core.sheet import Sheet
+from gmdesk.core.spelling import DecimalMark, spell
+from gmdesk.core.words import distinct, listing, quoted
+from gmdesk.formats.cells import Cells, settle_case, settle_decimal_mark
+from gmdesk.formats.layout import Layout, find_layout, names_rows
+from gmdesk.formats.source import MARKS, ReadOptions
+
+_TOTAL = re.compile(
+    r"(?:grand )?totals?:?|sum|mean|average|celkem|součet|průměr|summe|gesamt|mittelwert|ukupno", re.IGNORECASE
+)
+
+
+def sheet_from_grid(
+    name: str,
+    grid: Objects,
+    options: ReadOptions,
+    likely_decimal: DecimalMark | None = None,
+    stored_numbers: bool = False,
+    progress: Progress = silent,
+    layout: Layout | None = None,
+) -> Sheet:
+    """Cells are strings or, if `stored_numbers`, floats too."""
+    grid = without_empty_margins(grid)
+    if not grid.size:
+        raise InputError("It holds no data.")
+    layout = layout or find_layout(grid, options.header)
+    header = [""] * grid.shape[1] if layout.header is None else list(map(header_text, grid[layout.header]))
+    body = grid[layout.first_data_row :]
+    if grid.shape[1] > 1:  # in a single column, an empty row is a missing value
+        empty = empty_rows(body)
+        body = np.delete(body, empty, axis=0) if len(empty) else body
+    cells: list[tuple[str, Cells]] = []
+    for index, title in enumerate(header):
+        progress(index / len(header))
+        column = Cells(title or letters(len(cells)), body[:, index], stored_numbers)
+        if title or any(column.texts) or not np.isnan(column.numbers).all():
+            cells.append((title, column))
+    settle_decimal_mark([column for _, column in cells], MARKS.get(options.decimal or ""), likely_decimal)
+
+    row_names = None
+    named = options.row_names
+    if named is None:
+        named = len(cells) > 1 and _names_the_rows(*cells[0], has_header=layout.header is not None)
+    if named:
+        title, first = cells.pop(0)
+        row_names = replace(first.column("text"), name=title)
+    wanted = [title or letters(index) for index, (title, _) in enumerate(cells)]
+    names = distinct(wanted, [row_names.name] if row_names is not None else [])
+    columns = [
+        settle_case(replace(column.column(), name=new), options.group_case)
+        for new, (_, column) in zip(names, cells, strict=True)
+    ]
+    notices = _skipped_lines(grid, layout)
+    if renamed := [quoted(new) for old, new in zip(wanted, names, strict=True) if old != new]:
+        notices.append(f"Repeated column names became {listing(renamed)}.")
+    return _with_totals_excluded(Sheet.of(name, columns, row_names, notices=notices), body)
+
+
+def header_text(cell: object) -> str:
+    text = spell(cell) if isinstance(cell, float) else str(cell)
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def empty_rows(grid: Objects) -> np.typing.NDArray[np.intp]:
+    rows = np.flatnonzero(grid[:, 0] == "")
+    for column in range(1, grid.shape[1]):
+        if not len(rows):
+            break
+        rows = rows[grid[rows, column] == ""]
+    return rows
+
+
+def without_empty_margins(grid: Objects) -> Objects:
+    if not grid.size:
+        return grid
+    rows, columns = (np.delete(np.arange(len(each)), empty_rows(each)) for each in (grid, grid.T))
+    return grid[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1] if len(rows) else grid[:0]
+
+
+def _names_the_rows(title: str, first: Cells, has_header: bool) -> bool:
+    mostly_distinct = len(first.texts) > len(first.codes) / 2
+    if has_header and names_rows(title):
+        return mostly_distinct or not len(first.codes)
+    return first.kind == "text" and mostly_distinct
+
+
+def _skipped_lines(grid: Objects, layout: Layout) -> list[str]:
+    rows = (grid[row] for row in range(layout.first_data_row) if row != layout.header)
+    lines = (" ".join(filter(None, map(header_text, row))) for row in rows)
+    return [f"Not read as data: {line}" for line in lines if line]
+
+
+def _with_totals_excluded(sheet: Sheet, body: Objects) -> Sheet:
+    """A last row called Total or Mean is no specimen. It stays in the sheet, where it can be included again."""
+    labels = [header_text(cell) for cell in body[-6:, 0]]
+    totals = 0
+    while totals < len(labels) - 2 and _TOTAL.fullmatch(labels[-1 - totals]):
+        totals += 1
+    if not totals or np.isin(labels[-totals:], body[:-totals, 0].astype(str)).any():
+        return sheet
+    excluded = np.arange(len(sheet)) >= len(sheet) - totals
+    notice = f"Excluded as no specimen: the row {listing(map(quoted, labels[-totals:]))}."
+    return replace(sheet, excluded=excluded, notices=(*sheet.notices, notice))

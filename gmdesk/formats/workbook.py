@@ -1,0 +1,95 @@
+"""Excel and LibreOffice workbooks."""
+
+import datetime
+import io
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from gmdesk.core.arrays import Objects
+from gmdesk.core.errors import AmbiguousInput, InputError
+from gmdesk.core.lazy import python_calamine
+from gmdesk.core.limits import MAX_FILE_BYTES, require_cells
+from gmdesk.core.sheet import Sheet
+from gmdesk.core.words import listing, quoted, suggestion
+from gmdesk.formats.source import Format, Source
+from gmdesk.formats.table import sheet_from_grid
+
+_ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+
+
+def read(source: Source) -> Sheet:
+    grids = read_grids(source.content, source.options.sheet)
+    tables = [name for name, grid in grids.items() if _is_table(grid)] or [n for n, g in grids.items() if g.size]
+    if len(tables) > 1:
+        sizes = {name: f"{len(grids[name])} rows" for name in tables}
+        raise AmbiguousInput(f"The sheets {listing(map(quoted, tables))} all hold data.", "sheet", sizes)
+    if not tables:
+        raise InputError("It holds no data.")
+    name = tables[0] if source.options.sheet else source.path.stem
+    return sheet_from_grid(name, grids[tables[0]], source.options, stored_numbers=True, progress=source.progress)
+
+
+def read_grids(content: bytes, wanted: str | None = None) -> dict[str, Objects]:
+    """The cells of the wanted sheet, or of every visible one, as floats and strings."""
+    with _as_damage():
+        if content.startswith(_ZIP):
+            with zipfile.ZipFile(io.BytesIO(content)) as archive:
+                if sum(member.file_size for member in archive.infolist()) > MAX_FILE_BYTES:
+                    raise InputError(f"It unpacks to more than {MAX_FILE_BYTES >> 30} GB.")
+        book = python_calamine.load_workbook(io.BytesIO(content))
+        sheets = [each for each in book.sheets_metadata if each.typ == python_calamine.SheetTypeEnum.WorkSheet]
+        names = [each.name for each in sheets if each.visible == python_calamine.SheetVisibleEnum.Visible]
+        if wanted:
+            names = [_chosen(wanted, [each.name for each in sheets])]
+        return {name: _grid(book.get_sheet_by_name(name, load_merged_cells=False)) for name in names}
+
+
+@contextmanager
+def _as_damage() -> Iterator[None]:
+    try:
+        yield
+    except python_calamine.PasswordError:
+        raise InputError("It is protected by a password; save a copy without one.") from None
+    except (InputError, KeyboardInterrupt):
+        raise
+    except BaseException:  # a Rust panic is no Exception
+        raise InputError("It is damaged, or is not an Excel or LibreOffice workbook.") from None
+
+
+def _chosen(wanted: str, names: list[str]) -> str:
+    if wanted in names:
+        return wanted
+    if wanted.isdecimal() and 1 <= int(wanted) <= len(names):
+        return names[int(wanted) - 1]
+    raise InputError(f"It has no sheet {quoted(wanted)}; {suggestion(wanted, names)}")
+
+
+def _grid(sheet: Any) -> Objects:
+    require_cells(sheet.height, sheet.width)
+    rows = sheet.to_python(preserve_errors=True)
+    cells = [[cell if type(cell) in (float, str) else _plain(cell) for cell in row] for row in rows]
+    return np.array(cells, dtype=object, ndmin=2)
+
+
+def _plain(cell: Any) -> float | str:
+    if isinstance(cell, bool):
+        return "TRUE" if cell else "FALSE"
+    if isinstance(cell, int):
+        return float(cell)
+    if isinstance(cell, datetime.datetime) and cell.time() == datetime.time():
+        return cell.date().isoformat()
+    return str(cell.value if isinstance(cell, python_calamine.CellError) else cell)
+
+
+def _is_table(grid: Objects) -> bool:
+    """As against a sheet of notes."""
+    return sum(any(isinstance(cell, float) for cell in row) for row in grid[:50].tolist()) > 1
+
+
+FORMAT = Format(
+    "Workbooks", (".xlsx", ".xlsm", ".xls", ".ods"), lambda source: source.content.startswith((_ZIP, _OLE)), read
+)

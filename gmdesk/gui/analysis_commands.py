@@ -1,0 +1,73 @@
+"""From a menu entry to a running analysis."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from gmdesk.analyses.base import Analysis
+from gmdesk.analyses.catalogue import analysis_class
+from gmdesk.analyses.prefill import starting_values
+from gmdesk.core.errors import InputError
+from gmdesk.core.options import Rows
+from gmdesk.core.report import NextStep
+from gmdesk.core.sheet import Sheet
+from gmdesk.core.words import count, listing
+from gmdesk.gui.dialogs.option_dialog import OptionDialog, OptionForm
+from gmdesk.gui.grid.view import Grid
+from gmdesk.gui.workspace import Workspace
+
+_FEWEST_ROWS_MEANT = 3  # fewer selected rows are a cursor, not a choice of specimens
+
+
+class AnalysisCommands:
+    def __init__(self, workspace: Workspace, grid: Grid) -> None:
+        self._workspace, self._document, self._grid = workspace, workspace.document, grid
+        self._last_choices: dict[str, Mapping[str, Any]] = {}
+        workspace.runner.refused.connect(self._refused)
+
+    def open(self, analysis_id: str) -> None:
+        owner, sheet, chosen = analysis_class(analysis_id), self._document.sheet, self._grid.selection()
+        says_nothing = chosen.is_one_cell or self._grid.has_whole_rows()
+        columns = [] if says_nothing else [sheet.columns[index] for index in chosen.columns]
+        values = starting_values(owner, sheet, columns, self._last_choices.get(analysis_id, {}))
+        if _FEWEST_ROWS_MEANT <= len(chosen.rows) < len(sheet):
+            values["rows"] = Rows.spell(sheet.row_ids[chosen.rows])
+        self._open(owner, sheet, values, None)
+
+    def edit_result(self, result_id: str) -> None:
+        if result := self._document.project.result(result_id):
+            self._reopen(result.analysis, result_id)
+
+    def take_step(self, step: NextStep, sheet_id: str) -> None:
+        analysis = analysis_class(step.analysis_id).configured(step.options)
+        self._open(
+            type(analysis), self._document.project.sheet(sheet_id) or self._document.sheet, analysis.options(), None
+        )
+
+    def _reopen(self, analysis: Analysis, replacing: str | None) -> None:
+        result = self._document.project.result(replacing or "")
+        sheet = (result and self._document.project.sheet(result.sheet_id)) or self._document.sheet
+        self._open(type(analysis), sheet, analysis.options(), replacing)
+
+    def _open(self, owner: type[Analysis], sheet: Sheet, values: Mapping[str, Any], replacing: str | None) -> None:
+        def outlook(analysis: Analysis) -> str:
+            cases = analysis.cases(sheet)
+            reasons = listing((f"{len(each.ids)} left out ({each.reason})" for each in cases.left_out), 2)
+            used = f"{count(len(cases), 'row')} will be used{'; ' * bool(reasons)}{reasons}."
+            return " ".join([used, *cases.notes]) if analysis.mentions() else ""
+
+        def run(analysis: Analysis) -> None:
+            self._last_choices[owner.id()] = analysis.options()
+            self._workspace.banner.clear()
+            self._workspace.runner.run(analysis, sheet, replacing)
+
+        if sheet.is_empty and owner.fewest_rows:
+            self._workspace.banner.say(f"{owner.title} needs data. Paste a table, open a file or try an example first.")
+            return
+        dialog = OptionDialog(
+            self._workspace.window, owner.title, owner.purpose(), OptionForm(owner, sheet, values), outlook
+        )
+        dialog.chosen.connect(run)
+        dialog.open()
+
+    def _refused(self, error: InputError, analysis: Analysis, replacing: str | None) -> None:
+        self._workspace.banner.complain(error, {"Change options…": lambda: self._reopen(analysis, replacing)})

@@ -1,0 +1,1 @@
+"""Dialogs, most of them generated from options."""

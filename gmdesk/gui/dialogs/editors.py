@@ -1,0 +1,296 @@
+"""A control for each kind of option."""
+
+from collections.abc import Mapping, Sequence
+from itertools import combinations
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QLabel, QLineEdit, QVBoxLayout, QWidget
+
+from gmdesk.analyses.prefill import candidates
+from gmdesk.core import options as kinds
+from gmdesk.core.configurable import Declared
+from gmdesk.core.rounding import axis_title
+from gmdesk.core.sheet import Sheet
+from gmdesk.core.spelling import parse_number, spell
+from gmdesk.core.terms import Part, parse_terms, spell_term
+from gmdesk.gui.dialogs.column_list import ColumnList
+from gmdesk.gui.look import as_html, shown_decimal
+
+
+class Editor(QObject):
+    """`subject` is the sheet that the options are about or, for a figure's style, the plot."""
+
+    edited = Signal()
+    widget: QWidget
+    has_own_label = False
+
+    def __init__(self, option: Declared, subject: Any) -> None:
+        super().__init__()
+        self.option = option
+        self.widget = self.build(option.kind, subject)
+        self.setParent(self.widget)
+        self.widget.setAccessibleName(option.kind.label)
+        if option.kind.help:
+            self.widget.setToolTip(as_html(option.kind.help))
+
+    def build(self, kind: Any, subject: Any) -> QWidget:
+        raise TypeError
+
+    def value(self) -> Any:
+        """Not yet checked; None where nothing is given."""
+        raise TypeError
+
+    def set_value(self, value: Any) -> None:
+        raise TypeError
+
+    def follow(self, values: Mapping[str, Any]) -> bool:
+        """Adapts to the other options' values, and says whether it has anything to offer."""
+        when = self.option.kind.when
+        return not when or values[when[0]] in when[1:]
+
+
+class _Tick(Editor):
+    widget: QCheckBox
+    has_own_label = True
+
+    def build(self, kind: kinds.Option, subject: Any) -> QWidget:
+        box = QCheckBox(kind.label)
+        box.toggled.connect(self.edited)
+        return box
+
+    def value(self) -> Any:
+        return self.widget.isChecked()
+
+    def set_value(self, value: Any) -> None:
+        self.widget.setChecked(bool(value))
+
+
+class _RowsTick(_Tick):
+    """Offers the rows that were selected when the dialog opened."""
+
+    _rows = ""
+
+    def value(self) -> Any:
+        return self._rows if self.widget.isChecked() else ""
+
+    def set_value(self, value: Any) -> None:
+        self._rows = value or ""
+        number = sum(last - first + 1 for first, last in kinds.Rows.ranges(self._rows))
+        self.widget.setText(f"Only the {number} selected rows")
+        self.widget.setChecked(bool(value))
+
+    def follow(self, values: Mapping[str, Any]) -> bool:
+        return bool(self._rows)
+
+
+class _Line(Editor):
+    widget: QLineEdit
+
+    def build(self, kind: kinds.Text | kinds.Number, subject: Any) -> QWidget:
+        line = QLineEdit(placeholderText=kind.example if isinstance(kind, kinds.Text) else "")
+        line.textChanged.connect(self.edited)
+        return line
+
+    def value(self) -> Any:
+        return self.widget.text().strip() or None
+
+    def set_value(self, value: Any) -> None:
+        self.widget.setText(value or "")
+
+
+class _NumberLine(_Line):
+    """A plain line takes either decimal mark and any magnitude, which a spin box does not."""
+
+    def build(self, kind: Any, subject: Any) -> QWidget:
+        line = super().build(kind, subject)
+        assert isinstance(line, QLineEdit)
+        default, decimal = self.option.default, shown_decimal()
+        hint = "" if self.option.required else spell(default) if isinstance(default, int | float) else kind.unset
+        line.setPlaceholderText(hint.replace(".", decimal))
+        if not isinstance(kind, kinds.Numbers):
+            line.setMaximumWidth(line.fontMetrics().horizontalAdvance("automatic") + 24)
+        return line
+
+    def value(self) -> Any:
+        text = super().value()
+        if text is None:
+            return None
+        if isinstance(self.option.kind, kinds.Numbers):
+            return [self._number(word.rstrip(",")) for word in text.replace(";", " ").split()]
+        return self._number(text)
+
+    def _number(self, text: str) -> float | str:
+        number = parse_number(text, shown_decimal() if "," in text else ".")
+        return number if number == number else text
+
+    def set_value(self, value: Any) -> None:
+        numbers = () if value is None else value if isinstance(value, Sequence) else (value,)
+        self.widget.setText(" ".join(spell(number, shown_decimal()) for number in numbers))
+
+
+def _combo(items: Mapping[Any, str]) -> QComboBox:
+    box = QComboBox(maxVisibleItems=20)
+    for value, text in items.items():
+        box.addItem(text, value)
+    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    box.setMinimumContentsLength(min(max(map(len, items.values()), default=4), 22))
+    return box
+
+
+class _OneOf(Editor):
+    widget: QComboBox
+
+    def build(self, kind: kinds.Option, subject: Any) -> QWidget:
+        box = _combo(self.items(kind, subject))
+        box.currentIndexChanged.connect(self.edited)
+        return box
+
+    def items(self, kind: Any, subject: Any) -> dict[Any, str]:
+        choices = {True: "Yes", False: "No"} if isinstance(kind, kinds.Flag) else kind.choices
+        return {**({None: "Automatic"} if self.option.default is None else {}), **choices}
+
+    def value(self) -> Any:
+        return self.widget.currentData()
+
+    def set_value(self, value: Any) -> None:
+        values = [self.widget.itemData(index) for index in range(self.widget.count())]
+        if value not in values and value is not None:
+            self.widget.addItem(str(value), value)
+            values.append(value)
+        self.widget.setCurrentIndex(values.index(value) if value in values else -1)
+
+
+class _ColumnBox(_OneOf):
+    def items(self, kind: Any, subject: Sheet) -> dict[Any, str]:
+        none = {} if self.option.required else {None: "(none)"}
+        return {**none, **{name: name for name in candidates(kind, subject)}}
+
+
+class _SetBox(_OneOf):
+    def items(self, kind: Any, subject: Sheet) -> dict[Any, str]:
+        return {name: name for name in candidates(kind, subject)}
+
+    def value(self) -> Any:
+        return (super().value() or self.option.default[0],) if not self.option.required else super().value()
+
+    def set_value(self, value: Any) -> None:
+        super().set_value(value[0] if value and self.widget.count() else None)
+
+
+class _PickBox(_OneOf):
+    def items(self, kind: Any, subject: Any) -> dict[Any, str]:
+        decimal = shown_decimal()
+        return {index: axis_title(name, decimal) for index, name in enumerate(getattr(subject, kind.among))}
+
+    def follow(self, values: Mapping[str, Any]) -> bool:
+        return self.widget.count() > 1 and super().follow(values)
+
+
+class _ColumnTicks(Editor):
+    widget: ColumnList
+
+    def build(self, kind: kinds.Option, subject: Sheet) -> QWidget:
+        columns = ColumnList(candidates(kind, subject))
+        columns.changed.connect(self.edited)
+        return columns
+
+    def value(self) -> Any:
+        return self.widget.ticked() or None
+
+    def set_value(self, value: Any) -> None:
+        self.widget.tick(value or ())
+
+
+class _TermTicks(Editor):
+    """Columns to tick and, below them, the interactions that the ticked ones allow."""
+
+    def build(self, kind: kinds.Terms, subject: Sheet) -> QWidget:
+        self.main = ColumnList([spell_term([Part(name)]) for name in candidates(kind, subject)], rows_shown=6)
+        self.interactions = ColumnList([], rows_shown=4)
+        self._heading = QLabel("Interactions")
+        self._given: tuple[str, ...] = ()
+        both = QWidget()
+        layout = QVBoxLayout(both)
+        layout.setContentsMargins(0, 0, 0, 0)
+        for widget in (self.main, self._heading, self.interactions):
+            layout.addWidget(widget)
+        self.main.changed.connect(self._offer)
+        self.interactions.changed.connect(self.edited)
+        return both
+
+    def _offer(self) -> None:
+        ticked = self.main.ticked()
+        sizes = (2, 3) if len(ticked) <= 6 else (2,) if len(ticked) <= 40 else ()
+        offered = [":".join(parts) for size in sizes for parts in combinations(ticked, size)]
+        given = {frozenset(term): spell_term(term) for term in parse_terms(self._given) if len(term) > 1}
+        offered = [*given.values(), *(each for each in offered if frozenset(parse_terms([each])[0]) not in given)]
+        self._heading.setVisible(bool(offered))
+        self.interactions.setVisible(bool(offered))
+        self.interactions.offer(offered)
+
+    def value(self) -> Any:
+        return (*self.main.ticked(), *self.interactions.ticked()) or None
+
+    def set_value(self, value: Any) -> None:
+        self._given = tuple(value or ())
+        self.main.tick([each for each in self._given if len(parse_terms([each])[0]) == 1])
+        self.interactions.tick([each for each in self._given if len(parse_terms([each])[0]) > 1])
+        self._given = ()
+
+
+class _LevelBoxes(Editor):
+    """Appears only where the group column has more groups than the analysis compares."""
+
+    def build(self, kind: kinds.Levels, subject: Sheet) -> QWidget:
+        self._sheet, self._kind = subject, kind
+        self._column: str | None = None
+        self._wanted: Sequence[str] = ()
+        self._boxes = [_combo({}) for _ in range(kind.count)]
+        row = QWidget()
+        layout = QHBoxLayout(row)
+        layout.setContentsMargins(0, 0, 0, 0)
+        for box in self._boxes:
+            box.activated.connect(self.edited)
+            layout.addWidget(box)
+        return row
+
+    def value(self) -> Any:
+        offered = self._boxes[0].count() > self._kind.count or (self._wanted and self._boxes[0].count())
+        return tuple(box.currentText() for box in self._boxes) if offered else None
+
+    def set_value(self, value: Any) -> None:
+        self._wanted, self._column = value or (), None
+
+    def follow(self, values: Mapping[str, Any]) -> bool:
+        column = values[self._kind.of]
+        if column != self._column:
+            self._column = column
+            names = self._sheet.by_name[column].groups.names if column in self._sheet.by_name else ()
+            wanted = self._wanted if self._wanted and set(self._wanted) <= set(names) else names
+            for index, box in enumerate(self._boxes):
+                box.clear()
+                box.addItems(names)
+                box.setCurrentText(wanted[index] if index < len(wanted) else "")
+        return self.value() is not None and super().follow(values)
+
+
+EDITORS: dict[type[kinds.Option], type[Editor]] = {
+    kinds.Flag: _Tick,
+    kinds.Number: _NumberLine,
+    kinds.Choice: _OneOf,
+    kinds.Text: _Line,
+    kinds.Rows: _RowsTick,
+    kinds.OneColumn: _ColumnBox,
+    kinds.Variables: _ColumnTicks,
+    kinds.Landmarks: _SetBox,
+    kinds.Terms: _TermTicks,
+    kinds.Levels: _LevelBoxes,
+    kinds.Pick: _PickBox,
+}
+
+
+def editor_for(option: Declared, subject: Any) -> Editor:
+    if isinstance(option.kind, kinds.Flag) and option.default is None:  # yes, no or automatic
+        return _OneOf(option, subject)
+    return next(EDITORS[kind] for kind in type(option.kind).__mro__ if kind in EDITORS)(option, subject)

@@ -1,0 +1,112 @@
+"""The one dialog that every analysis has: generated from its options, and checked while it is filled in."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLayout, QVBoxLayout, QWidget
+
+from gmdesk.core.configurable import Configurable, OptionError
+from gmdesk.core.errors import InputError
+from gmdesk.gui.banner import Banner
+from gmdesk.gui.dialogs.editors import editor_for
+from gmdesk.gui.look import WARNING, flat_button, plain_label
+
+_WIDTH = 440
+
+
+class OptionForm(QWidget):
+    edited = Signal()
+
+    def __init__(self, owner: type[Configurable], subject: Any, values: Mapping[str, Any]) -> None:
+        super().__init__()
+        self._owner = owner
+        self.editors = {name: editor_for(option, subject) for name, option in owner.declared().items()}
+        rare = [editor for editor in self.editors.values() if editor.option.kind.rare]
+        self.more = flat_button("More options")
+        self.more.setCheckable(True)
+        self.more.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.more.setStyleSheet("QToolButton { border: none; background: transparent; }")
+        self._form = QFormLayout(self)
+        self._form.setContentsMargins(0, 0, 0, 0)
+        self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        for editor in sorted(self.editors.values(), key=lambda each: each in rare):
+            if rare and editor is rare[0]:
+                self._form.addRow(self.more)
+            self._form.addRow("" if editor.has_own_label else editor.option.kind.label, editor.widget)
+            editor.set_value(values.get(editor.option.name))
+            editor.edited.connect(self.follow)
+        # An option that is not at its default must never be out of sight.
+        self.more.setChecked(any(values.get(each.option.name) not in (None, each.option.default) for each in rare))
+        self.more.toggled.connect(self.follow)
+        self.follow()
+
+    def values(self) -> dict[str, Any]:
+        return {name: editor.value() for name, editor in self.editors.items()}
+
+    def configured(self) -> Any:
+        return self._owner.configured(self.values())
+
+    def follow(self) -> None:
+        values, unfolded = self.values(), self.more.isChecked()
+        self.more.setArrowType(Qt.ArrowType.DownArrow if unfolded else Qt.ArrowType.RightArrow)
+        for editor in self.editors.values():
+            self._form.setRowVisible(editor.widget, editor.follow(values) and (unfolded or not editor.option.kind.rare))
+        self.edited.emit()
+
+
+class OptionDialog(QDialog):
+    """`check` gets the configured object; it raises InputError, or returns a line about what would be used."""
+
+    chosen = Signal(object)
+
+    def __init__(
+        self,
+        parent: QWidget,
+        title: str,
+        purpose: str,
+        form: OptionForm,
+        check: Callable[[Any], str],
+        verb: str = "Run",
+    ) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.form, self._check = form, check
+        self.problem = Banner(closable=False)
+        self._outlook = plain_label(muted=True)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self.ok_button = buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole)
+        self.ok_button.setDefault(True)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        layout = QVBoxLayout(self)
+        layout.setSpacing(10)
+        layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
+        for widget in (plain_label(purpose), form, self.problem, self._outlook, buttons):
+            widget.setFixedWidth(max(_WIDTH, self.fontMetrics().averageCharWidth() * 64))
+            layout.addWidget(widget)
+        self._pause = QTimer(self, singleShot=True, interval=120)
+        self._pause.timeout.connect(self._checked)
+        form.edited.connect(self._pause.start)
+        self._checked()
+        self.ok_button.setFocus()
+
+    def accept(self) -> None:
+        if (configured := self._checked()) is not None:
+            super().accept()
+            self.chosen.emit(configured)
+
+    def _checked(self) -> Any:
+        self._pause.stop()
+        try:
+            configured = self.form.configured()
+            outlook = self._check(configured)
+        except InputError as error:
+            self.problem.say(error.in_dialog if isinstance(error, OptionError) else str(error), colour=WARNING)
+            configured, outlook = None, ""
+        else:
+            self.problem.clear()
+        self._outlook.setText(outlook)
+        self._outlook.setVisible(bool(outlook))
+        return configured

@@ -1,0 +1,227 @@
+"""The grid: Excel's keys, and a selection that is shared with the plots."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QItemSelectionRange, QModelIndex, Qt, QTimer, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QAbstractItemDelegate, QAbstractItemView, QTableView, QWidget
+
+from gmdesk.core.arrays import Ints
+from gmdesk.gui.grid.headers import ColumnHeader, RowHeader
+from gmdesk.gui.grid.model import SheetModel
+from gmdesk.gui.workspace import Workspace
+
+_Action = QAbstractItemView.CursorAction
+_STEPS = {Qt.Key.Key_Up: (-1, 0), Qt.Key.Key_Down: (1, 0), Qt.Key.Key_Left: (0, -1), Qt.Key.Key_Right: (0, 1)}
+_MOST_RANGES = 2000  # Qt slows down with the square of their number
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    """The rows and columns of the sheet that the selection touches, and its first cell."""
+
+    rows: Ints
+    columns: list[int]
+    top: int
+    left: int
+    is_one_cell: bool
+
+
+class Grid(QTableView):
+    settled = Signal()  # the selection has stopped changing
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._document = workspace.document
+        self.cells = SheetModel(workspace)
+        self.setAccessibleName("Sheet")
+        self.setHorizontalHeader(ColumnHeader(self, self.cells))
+        self.setVerticalHeader(RowHeader(self, self.cells))
+        self.setModel(self.cells)
+        self.setWordWrap(False)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self._tabbed_from: int | None = None
+        self._picked: Ints | None = None  # rows that a plot selected
+        self._widths: dict[str, int] = {}
+        self._sized_for: tuple[str, ...] = ()
+        self._pause = QTimer(self, singleShot=True, interval=60)
+        self._pause.timeout.connect(self._share_selection)
+        self.selectionModel().selectionChanged.connect(self._selection_moved)
+        self.horizontalHeader().sectionResized.connect(self._remember_width)
+        self._document.changed.connect(self._follow)
+        self._document.selection_changed.connect(self._adopt_selection)
+        self.setCurrentIndex(self.cells.index(0, 0))
+
+    def selection(self) -> Selection:
+        sheet = self.cells.sheet
+        rows, columns = np.zeros(self.cells.rowCount(), bool), np.zeros(self.cells.columnCount(), bool)
+        parts = self.selectionModel().selection().toList() or [QItemSelectionRange(self.currentIndex())]
+        for part in parts:
+            rows[max(part.top(), 0) : part.bottom() + 1] = columns[max(part.left(), 0) : part.right() + 1] = True
+        return Selection(
+            np.flatnonzero(rows[: len(sheet)]) if self._picked is None else self._picked[self._picked < len(sheet)],
+            np.flatnonzero(columns[: len(sheet.columns)]).tolist(),
+            int(rows.argmax()),
+            int(columns.argmax()),
+            bool(rows.sum() <= 1 and columns.sum() <= 1),
+        )
+
+    def blocks(self) -> list[tuple[Ints, range]]:
+        """The selected cells of the sheet exactly, as rows and columns of each rectangle."""
+        sheet = self.cells.sheet
+        if self._picked is not None:
+            return [(self.selection().rows, range(len(sheet.columns)))]
+        return [
+            (
+                np.arange(part.top(), min(part.bottom() + 1, len(sheet))),
+                range(part.left(), min(part.right() + 1, len(sheet.columns))),
+            )
+            for part in self.selectionModel().selection().toList()
+        ]
+
+    def has_whole_rows(self) -> bool:
+        return any(part.width() == self.cells.columnCount() for part in self.selectionModel().selection().toList())
+
+    def has_whole_columns(self) -> bool:
+        return any(part.height() == self.cells.rowCount() for part in self.selectionModel().selection().toList())
+
+    def select_only_current(self) -> None:
+        self._go(self.selection().top, self.selection().left)
+
+    def select_block(self, top: int, left: int, bottom: int, right: int) -> None:
+        first = self.cells.index(top, left)
+        self.selectionModel().setCurrentIndex(first, QItemSelectionModel.SelectionFlag.NoUpdate)
+        block = QItemSelection(first, self.cells.index(bottom, right))
+        self.selectionModel().select(block, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+
+    def finish_typing(self) -> None:
+        """A menu does not take the focus, so what is being typed would be left out of its command."""
+        if self.state() == QAbstractItemView.State.EditingState and (editor := self.indexWidget(self.currentIndex())):
+            self.commitData(editor)
+            self.closeEditor(editor, QAbstractItemDelegate.EndEditHint.NoHint)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key, modifiers = Qt.Key(event.key()), event.modifiers()
+        shifted = bool(modifiers & Qt.KeyboardModifier.ShiftModifier)
+        row, column = max(self.currentIndex().row(), 0), max(self.currentIndex().column(), 0)
+        if key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            # After a run of Tabs, Enter goes back to where the run began, as in Excel.
+            self.finish_typing()
+            column, self._tabbed_from = column if self._tabbed_from is None else self._tabbed_from, None
+            self._go(row - 1 if shifted else row + 1, column)
+        elif key in _STEPS and modifiers & Qt.KeyboardModifier.ControlModifier:
+            self._go(*self._edge(row, column, *_STEPS[key]), extend=shifted)
+        elif key == Qt.Key.Key_End and modifiers & Qt.KeyboardModifier.ControlModifier:
+            self._go(len(self.cells.sheet) - 1, len(self.cells.sheet.columns) - 1, extend=shifted)
+        elif key == Qt.Key.Key_Home and modifiers & Qt.KeyboardModifier.ControlModifier:
+            self._go(0, 0, extend=shifted)
+        else:
+            super().keyPressEvent(event)
+
+    def moveCursor(self, action: _Action, modifiers: Qt.KeyboardModifier) -> QModelIndex:
+        if action != _Action.MoveNext:
+            self._tabbed_from = None
+        elif self._tabbed_from is None:
+            self._tabbed_from = self.currentIndex().column()
+        return super().moveCursor(action, modifiers)
+
+    def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
+        hints = QAbstractItemDelegate.EndEditHint
+        super().closeEditor(editor, hints.NoHint)
+        if hint in (hints.EditNextItem, hints.EditPreviousItem):  # Tab moves on, without opening the next cell
+            action = _Action.MoveNext if hint == hints.EditNextItem else _Action.MovePrevious
+            self.setCurrentIndex(self.moveCursor(action, Qt.KeyboardModifier.NoModifier))
+
+    def _go(self, row: int, column: int, extend: bool = False) -> None:
+        target = self.cells.index(min(max(row, 0), self.cells.rowCount() - 1), max(column, 0))
+        flags, model = QItemSelectionModel.SelectionFlag, self.selectionModel()
+        anchor = target
+        if extend and (parts := model.selection().toList()):
+            here, part = self.currentIndex(), parts[-1]
+            anchor = self.cells.index(
+                part.top() + part.bottom() - here.row(), part.left() + part.right() - here.column()
+            )
+        model.setCurrentIndex(target, flags.NoUpdate)
+        model.select(QItemSelection(anchor, target), flags.ClearAndSelect)
+
+    def _edge(self, row: int, column: int, down: int, right: int) -> tuple[int, int]:
+        """Where Ctrl and an arrow go: to the end of this run of filled cells, or to the start of the next."""
+        sheet = self.cells.sheet
+        if down:
+            filled = ~sheet.columns[column].blank if column < len(sheet.columns) else np.zeros(len(sheet), bool)
+        else:
+            filled = np.array([row < len(sheet) and bool(each.text(row)) for each in sheet.columns], bool)
+        start, step = (row, down) if down else (column, right)
+        filled = np.pad(filled, (0, max(0, start + 1 - len(filled))))
+        ahead = filled[start::step]
+        if len(ahead) > 1 and ahead[0] and ahead[1]:
+            moved = int(ahead.argmin()) - 1 if not ahead.all() else len(ahead) - 1
+        else:
+            moved = int(ahead[1:].argmax()) + 1 if ahead[1:].any() else len(ahead) - 1
+        return row + down * moved, column + right * moved
+
+    def _follow(self) -> None:
+        before = self.cells.sheet
+        self.cells.follow()
+        sheet = self.cells.sheet
+        if sheet.id != before.id:
+            self.setCurrentIndex(self.cells.index(0, 0))
+        self._size_columns()
+        if sheet.row_names is not before.row_names or len(sheet) != len(before):
+            self.updateGeometries()
+        for widget in (self, self.horizontalHeader(), self.verticalHeader()):
+            widget.viewport().update()
+        if sheet is not before:
+            self._picked = None
+            self._pause.start()
+
+    def _size_columns(self) -> None:
+        sheet, advance = self.cells.sheet, self.fontMetrics().horizontalAdvance
+        columns = sheet.columns[:200]
+        identities = tuple(column.id + column.name for column in columns)
+        if identities == self._sized_for:
+            return
+        default = self.horizontalHeader().defaultSectionSize()
+        self.horizontalHeader().sectionResized.disconnect(self._remember_width)
+        for index in range(max(len(columns), len(self._sized_for))):
+            width = default
+            if index < len(columns):
+                column = columns[index]
+                cells = (advance(self.cells.shown(column, row)) for row in range(min(len(sheet), 30)))
+                width = self._widths.get(column.id) or min(
+                    max(default - 16, int(1.16 * advance(column.name)), *cells) + 16, 240
+                )
+            self.setColumnWidth(index, width)
+        self.horizontalHeader().sectionResized.connect(self._remember_width)
+        self._sized_for = identities
+
+    def _remember_width(self, index: int, old: int, new: int) -> None:
+        if index < len(self.cells.sheet.columns):
+            self._widths[self.cells.sheet.columns[index].id] = new
+
+    def _selection_moved(self) -> None:
+        self._picked = None
+        self._pause.start()
+
+    def _share_selection(self) -> None:
+        chosen, sheet = self.selection(), self.cells.sheet
+        about_rows = len(chosen.rows) < len(sheet) and not chosen.is_one_cell
+        self._document.select(sheet.row_ids[chosen.rows if about_rows else []], self)
+        self.settled.emit()
+
+    def _adopt_selection(self, source: object) -> None:
+        if source is self or source is None:
+            return
+        rows = np.flatnonzero(np.isin(self.cells.sheet.row_ids, self._document.selected_ids))
+        runs = [run for run in np.split(rows, np.flatnonzero(np.diff(rows) > 1) + 1) if len(run)]
+        chosen, last = QItemSelection(), self.cells.columnCount() - 1
+        for run in runs[:_MOST_RANGES]:
+            chosen.select(self.cells.index(int(run[0]), 0), self.cells.index(int(run[-1]), last))
+        self.selectionModel().select(chosen, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+        if runs:
+            first = self.cells.index(int(rows[0]), max(self.columnAt(0), 0))
+            self.selectionModel().setCurrentIndex(first, QItemSelectionModel.SelectionFlag.NoUpdate)
+        self._pause.stop()
+        self._picked = rows
+        self.settled.emit()

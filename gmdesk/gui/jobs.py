@@ -1,0 +1,110 @@
+"""Work in other processes, as the window sees it: progress, Cancel, and answers on the window's thread."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QPushButton, QWidget
+
+from gmdesk.core.errors import InputError
+from gmdesk.gui.look import plain_label
+from gmdesk.worker import Job, Message, Work, Workers
+
+_MS_BEFORE_WARMING = 400  # most jobs are over by then, and their process is free again
+
+
+@dataclass(eq=False)
+class Task:
+    title: str
+    done: Callable[[Any], None]
+    refused: Callable[[InputError], None]
+    cancellable: bool = True
+    share: float | None = None
+    job: Job = field(init=False)
+
+
+class Jobs(QObject):
+    changed = Signal()
+    crashed = Signal(str)
+    _received = Signal(object, object)
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.tasks: list[Task] = []
+        self._workers = Workers()
+        self._warming = QTimer(self, singleShot=True, interval=_MS_BEFORE_WARMING)
+        self._warming.timeout.connect(self._workers.warm)
+        self._received.connect(self._receive)
+
+    def warm(self) -> None:
+        self._workers.warm()
+
+    def start(self, task: Task, work: Work) -> Task:
+        task.job = self._workers.submit(work, lambda message: self._tell(task, message))
+        self.tasks.append(task)
+        self._warming.start()
+        self.changed.emit()
+        return task
+
+    def cancel(self, task: Task) -> None:
+        if task in self.tasks:
+            self.tasks.remove(task)
+            task.job.cancel()
+            self._warming.start()
+            self.changed.emit()
+
+    def close(self) -> None:
+        self.tasks.clear()
+        self._warming.stop()
+        self._workers.close()
+
+    def _tell(self, task: Task, message: Message) -> None:
+        if task in self.tasks:
+            self._received.emit(task, message)
+
+    def _receive(self, task: Task, message: Message) -> None:
+        if task not in self.tasks:  # cancelled while its answer was on the way
+            return
+        if message.kind == "progress":
+            task.share = message.content
+        else:
+            self.tasks.remove(task)
+            {"done": task.done, "refused": task.refused, "crashed": self.crashed.emit}[message.kind](message.content)
+        self.changed.emit()
+
+
+class JobStatus(QWidget):
+    """The status bar's view of the latest job."""
+
+    def __init__(self, jobs: Jobs) -> None:
+        super().__init__()
+        self._jobs = jobs
+        self._title = plain_label()
+        self._title.setWordWrap(False)
+        self._bar = QProgressBar(textVisible=False)
+        self._bar.setAccessibleName("Progress")
+        self._bar.setFixedSize(140, 14)
+        self.cancel_button = QPushButton("Cancel")
+        self.cancel_button.setFixedHeight(self.fontMetrics().height() + 6)
+        self.cancel_button.clicked.connect(self._cancel)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        for widget in (self._bar, self._title, self.cancel_button):
+            layout.addWidget(widget)
+        jobs.changed.connect(self._refresh)
+        self.hide()
+
+    def _cancel(self) -> None:
+        if self._jobs.tasks:
+            self._jobs.cancel(self._jobs.tasks[-1])
+
+    def _refresh(self) -> None:
+        tasks = self._jobs.tasks
+        self.setVisible(bool(tasks))
+        if tasks:
+            task = tasks[-1]
+            self._title.setText(task.title + (f" (and {len(tasks) - 1} more)" if len(tasks) > 1 else ""))
+            self._bar.setRange(0, 0 if task.share is None else 100)
+            self._bar.setValue(round(100 * (task.share or 0)))
+            self.cancel_button.setVisible(task.cancellable)

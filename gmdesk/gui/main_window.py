@@ -1,0 +1,184 @@
+"""The main window: it lays out the parts and connects them."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QSizePolicy, QSplitter, QVBoxLayout, QWidget
+
+from gmdesk.analyses.catalogue import MENUS
+from gmdesk.core.about import VERSION
+from gmdesk.gui import menus
+from gmdesk.gui.analysis_commands import AnalysisCommands
+from gmdesk.gui.dialogs.questions import ask
+from gmdesk.gui.file_commands import FileCommands
+from gmdesk.gui.grid.clipboard import GridClipboard
+from gmdesk.gui.grid.commands import GridCommands
+from gmdesk.gui.grid.pane import SheetPane, Welcome
+from gmdesk.gui.grid.status import status_line
+from gmdesk.gui.grid.view import Grid
+from gmdesk.gui.jobs import JobStatus
+from gmdesk.gui.look import plain_label, without_mnemonic
+from gmdesk.gui.results.pane import ResultsPane
+from gmdesk.gui.results.table import ResultTable
+from gmdesk.gui.search import AnalysisSearch
+from gmdesk.gui.workspace import Workspace
+
+WINDOWS: list["MainWindow"] = []  # Qt owns no top-level window, so something must
+
+
+class MainWindow(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        WINDOWS.append(self)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setAcceptDrops(True)
+        self.workspace = workspace = Workspace(self)
+        self.grid = Grid(workspace)
+        self.edits = GridCommands(workspace, self.grid)
+        self.clipboard = GridClipboard(workspace, self.grid)
+        self.analyses = AnalysisCommands(workspace, self.grid)
+        self.files = FileCommands(workspace)
+        self.sheets = SheetPane(workspace, self.edits.new_sheet, self.grid)
+        self.results = ResultsPane(workspace)
+        self.search = AnalysisSearch(QKeySequence("Ctrl+K").toString(QKeySequence.SequenceFormat.NativeText))
+        self.job_status = JobStatus(workspace.jobs)
+        self.status = plain_label()
+        self.status.setWordWrap(False)
+        self.commands: dict[str, QAction] = {}
+        self.menus: dict[str, QMenu] = {}
+        self._make_menus()
+        starts = {"Paste": self.clipboard.paste, "Open a file…": self.files.ask_open}
+        self.welcome = Welcome(self.grid, {**starts, "Try an example": self._submenu("Examples")})
+        self._lay_out()
+        self._connect()
+        self._follow()
+        self.grid.setFocus()
+
+    def _make_menus(self) -> None:
+        def add(title: str, items: list[menus.Item]) -> None:
+            menus.fill(self.menus[title], items, self.grid.finish_typing, self.commands)
+
+        def add_analyses(title: str) -> None:
+            if self.menus[title].isEmpty():
+                add(title, menus.analysis_menu(self, title))
+
+        for title in ("File", "Edit", *MENUS, "Help"):
+            self.menus[title] = self.menuBar().addMenu({"Model": "M&odel"}.get(title, f"&{title}"))
+        add("File", menus.file_menu(self))
+        add("Edit", menus.edit_menu(self))
+        add("Help", menus.help_menu(self))
+        # Loading every analysis for its title can wait until the grid is painted.
+        for turn, title in enumerate(MENUS, 1):
+            self.menus[title].aboutToShow.connect(partial(add_analyses, title))
+            QTimer.singleShot(100 * turn, self, partial(add_analyses, title))
+
+    def _lay_out(self) -> None:
+        bar = self.addToolBar("Tools")
+        bar.setMovable(False)
+        bar.toggleViewAction().setVisible(False)
+        for name in ("New window", "Open", "", "Undo", "Redo"):
+            if name:
+                self.commands[name].setIconText(name.split()[0])
+            bar.addAction(self.commands[name]) if name else bar.addSeparator()
+        gap = QWidget()
+        gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        bar.addWidget(gap)
+        bar.addWidget(self.search)
+        splitter = QSplitter(childrenCollapsible=False)
+        splitter.addWidget(self.sheets)
+        splitter.addWidget(self.results)
+        splitter.setSizes([4200, 5800])
+        centre = QWidget()
+        layout = QVBoxLayout(centre)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(0)
+        layout.addWidget(self.workspace.banner)
+        layout.addWidget(splitter, 1)
+        self.setCentralWidget(centre)
+        self.statusBar().addWidget(self.status, 1)
+        self.statusBar().addPermanentWidget(self.job_status)
+        self.statusBar().setMinimumHeight(self.fontMetrics().height() + 12)
+        self.resize(
+            self.screen().availableSize().boundedTo(self.size().scaled(1500, 900, Qt.AspectRatioMode.IgnoreAspectRatio))
+            * 0.96
+        )
+
+    def _connect(self) -> None:
+        columns, rows = self.grid.horizontalHeader(), self.grid.verticalHeader()
+        self.workspace.document.changed.connect(self._follow)
+        self.workspace.jobs.crashed.connect(self.report_fault)
+        self.grid.settled.connect(self._show_status)
+        self.search.chosen.connect(lambda _: self.grid.setFocus())
+        self.search.chosen.connect(self.analyses.open)
+        self.results.edit_requested.connect(self.analyses.edit_result)
+        self.results.step_requested.connect(self.analyses.take_step)
+        columns.sectionDoubleClicked.connect(self.edits.rename_column)
+        rows.sectionDoubleClicked.connect(self.edits.rename_row)
+        self.sheets.tabs.tabBarDoubleClicked.connect(lambda _: self.edits.rename_sheet())
+        for widget, menu in ((columns, "Columns"), (rows, "Rows"), (self.sheets.tabs, "Sheet"), (self.grid, "Edit")):
+            widget.customContextMenuRequested.connect(partial(self._show_context_menu, widget, menu))
+
+    def _submenu(self, name: str) -> QMenu:
+        return next(menu for menu in self.findChildren(QMenu) if menu.title().replace("&", "") == name)
+
+    def _show_context_menu(self, widget: QWidget, menu: str, at: QPoint) -> None:
+        """A right click outside the selection is about what was clicked."""
+        grid, chosen = self.grid, self.grid.selection()
+        if menu == "Columns" and (column := grid.columnAt(at.x())) not in chosen.columns:
+            grid.selectColumn(column)
+        elif menu == "Rows" and (row := grid.rowAt(at.y())) not in chosen.rows:
+            grid.selectRow(row)
+        elif menu == "Sheet" and (tab := self.sheets.tabs.tabAt(at)) >= 0:
+            self.sheets.tabs.setCurrentIndex(tab)
+        self._submenu(menu).popup((grid.viewport() if widget is grid else widget).mapToGlobal(at))
+
+    def _follow(self) -> None:
+        document = self.workspace.document
+        for name, label in (("Undo", document.history.undo_label), ("Redo", document.history.redo_label)):
+            self.commands[name].setEnabled(label is not None)
+            self.commands[name].setText(f"&{name}: {without_mnemonic(label)}" if label else f"&{name}")
+        self.welcome.setVisible(document.sheet.is_empty)
+        self.setWindowTitle("gmdesk")
+
+    def _show_status(self) -> None:
+        self.status.setText(status_line(self.grid.cells.sheet, self.grid.selection(), self.grid.cells.decimal))
+
+    def copy(self) -> None:
+        focused = QApplication.focusWidget()
+        focused.copy() if isinstance(focused, ResultTable) else self.clipboard.copy()
+
+    def open_another(self) -> "MainWindow":
+        window = MainWindow()
+        window.show()
+        window.workspace.jobs.warm()
+        return window
+
+    def describe_sheet(self) -> None:
+        sheet = self.workspace.document.sheet
+        sets = [f"{each.name}: {each.count} points in {each.dimension}D." for each in sheet.landmark_sets]
+        ask(self, "\n\n".join([f"{sheet.name}: {self.status.text()}", *sets, *sheet.notices[:20]]), {})
+
+    def describe_program(self) -> None:
+        text = f"gmdesk {VERSION}\nStatistics and geometric morphometrics for anthropologists.\n\n"
+        ask(self, text + "The code is under the MIT licence. Each example names its own source and licence.", {})
+
+    def report_fault(self, details: str) -> None:
+        ask(
+            self,
+            "Something went wrong in gmdesk. Your work is still open. The details would help to fix it.",
+            {},
+            details,
+        )
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.files.open([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.workspace.jobs.close()
+        if self in WINDOWS:
+            WINDOWS.remove(self)

@@ -1,0 +1,142 @@
+"""The menus, as a table of commands."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMenu
+
+from gmdesk.analyses.catalogue import entries
+from gmdesk.formats.examples import examples
+from gmdesk.gui.look import without_mnemonic
+
+if TYPE_CHECKING:
+    from gmdesk.gui.main_window import MainWindow
+
+Key = QKeySequence.StandardKey
+
+
+@dataclass(frozen=True)
+class Command:
+    text: str
+    run: Callable[[], object]
+    keys: str | Key = ""
+
+
+@dataclass(frozen=True)
+class Submenu:
+    text: str
+    items: "Sequence[Item]"
+
+
+Item = Command | Submenu | None  # None is a separator
+
+
+def file_menu(window: "MainWindow") -> list[Item]:
+    files = window.files
+    shipped = [Command(about["title"], partial(files.open_example, name)) for name, about in examples().items()]
+    return [
+        Command("&New window", window.open_another, Key.New),
+        Command("&Open…", files.ask_open, Key.Open),
+        Submenu("&Examples", shipped),
+        None,
+        Command("&Close", window.close, Key.Close),
+    ]
+
+
+def edit_menu(window: "MainWindow") -> list[Item]:
+    document, grid, clipboard = window.workspace.document, window.edits, window.clipboard
+    return [
+        Command("&Undo", document.undo, Key.Undo),
+        Command("&Redo", document.redo, Key.Redo),
+        None,
+        Command("Cu&t", clipboard.cut, Key.Cut),
+        Command("&Copy", window.copy, Key.Copy),
+        Command("&Paste", clipboard.paste, Key.Paste),
+        Command("Paste as a new s&heet", partial(clipboard.paste, as_new_sheet=True), "Ctrl+Shift+V"),
+        Command("&Delete", grid.clear, Key.Delete),
+        Command("Select &all", window.grid.selectAll, Key.SelectAll),
+        None,
+        Submenu(
+            "Ro&ws",
+            [
+                Command("&Insert rows", grid.insert_rows),
+                Command("&Remove rows", grid.remove_rows),
+                Command("Re&name row…", grid.rename_row),
+                None,
+                Command("&Exclude from analyses", partial(grid.exclude_rows, True), "Ctrl+E"),
+                Command("In&clude again", partial(grid.exclude_rows, False), "Ctrl+Shift+E"),
+                None,
+                Command("Use the &first row as column names", grid.first_row_as_header),
+                Command("Move row names into a co&lumn", grid.row_names_as_column),
+            ],
+        ),
+        Submenu(
+            "C&olumns",
+            [
+                Command("&Insert columns", grid.insert_columns),
+                Command("&Remove columns", grid.remove_columns),
+                Command("Re&name column…", grid.rename_column),
+                None,
+                Submenu(
+                    "&Type",
+                    [
+                        Command(f"&{kind.capitalize()}", partial(grid.set_kind, kind))
+                        for kind in ("number", "group", "text")
+                    ],
+                ),
+                None,
+                Command("&Use as row names", grid.column_as_row_names),
+                Command("Move column names into a ro&w", grid.header_as_first_row),
+            ],
+        ),
+        Submenu(
+            "&Sheet",
+            [
+                Command("&New sheet", grid.new_sheet),
+                Command("&Rename sheet…", grid.rename_sheet),
+                Command("&Delete sheet", grid.delete_sheet),
+            ],
+        ),
+    ]
+
+
+def help_menu(window: "MainWindow") -> list[Item]:
+    return [
+        Command("&Find an analysis", window.search.setFocus, "Ctrl+K"),
+        Command("About this &sheet", window.describe_sheet),
+        Command("&About gmdesk", window.describe_program),
+    ]
+
+
+def analysis_menu(window: "MainWindow", menu: str) -> list[Item]:
+    sections: dict[str, list[Item]] = {}
+    for entry in entries().values():
+        if entry.menu == menu:
+            title = without_mnemonic(entry.load().title) + "…"
+            sections.setdefault(entry.section, []).append(Command(title, partial(window.analyses.open, entry.id)))
+    items: list[Item] = []
+    for section, commands in sections.items():
+        items += [None, *commands, None] if section.startswith("-") else [Submenu(section, commands)]
+    return items
+
+
+def fill(menu: QMenu, items: Sequence[Item], before: Callable[[], object], found: dict[str, QAction]) -> None:
+    """`before` runs ahead of every command. `found` gets each action under its plain text."""
+    for item in items:
+        if item is None:
+            menu.addSeparator()
+            continue
+        if isinstance(item, Submenu):
+            submenu = QMenu(item.text, menu)
+            action = menu.addMenu(submenu)
+            fill(submenu, item.items, before, found)
+        else:
+            action = menu.addAction(item.text)
+            action.setShortcuts(
+                QKeySequence.keyBindings(item.keys) if isinstance(item.keys, Key) else [QKeySequence(item.keys)]
+            )
+            action.triggered.connect(lambda _=False, run=item.run: (before(), run()))
+        found[item.text.replace("&", "").removesuffix("…")] = action

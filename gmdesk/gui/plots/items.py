@@ -1,0 +1,208 @@
+"""The pyqtgraph items that gmdesk adds: axes that fit their labels, labels that avoid each other, a legend."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPen
+from PySide6.QtWidgets import QApplication
+
+from gmdesk.core.marks import INK, MUTED, PAPER, Axis, Key, Texts
+from gmdesk.core.rounding import axis_title, tick_label
+from gmdesk.figures.labels import place_labels
+from gmdesk.gui.look import as_html, colour, paint_symbol, shown_decimal
+
+_WIDEST_NAME = 150
+
+
+def pen(name: str, width: float = 1, dashed: bool = False, opacity: float = 1) -> QPen:
+    made = QPen(colour(name, opacity), width, Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
+    made.setCosmetic(True)
+    made.setCapStyle(Qt.PenCapStyle.FlatCap if dashed else Qt.PenCapStyle.RoundCap)
+    return made
+
+
+def small_font() -> QFont:
+    font = QApplication.font()
+    font.setPointSizeF(font.pointSizeF() * 0.92)
+    return font
+
+
+class FittingAxis(pg.AxisItem):
+    """Round ticks in the user's decimal mark, or names that slant or thin out rather than overlap."""
+
+    def __init__(self, orientation: str) -> None:
+        self.axis = Axis()
+        self._decimal = shown_decimal()
+        self._metrics = QFontMetricsF(small_font())
+        self._names: list[str] = []
+        self._name_width = 0.0
+        self._slanted = False
+        super().__init__(orientation, maxTickLength=4)
+        self.enableAutoSIPrefix(False)
+        self.setStyle(tickFont=small_font(), tickTextOffset=4, hideOverlappingLabels=False, textFillLimits=[(0, 10)])
+
+    def configure(self, axis: Axis) -> None:
+        self.axis, self._decimal = axis, shown_decimal()
+        few = len(axis.categories) <= 1000
+        elided = (
+            self._metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, _WIDEST_NAME) for name in axis.categories
+        )
+        self._names = list(elided if few else axis.categories)
+        longest = self._names if few else sorted(self._names, key=len)[-20:]
+        self._name_width = min(max(map(self._metrics.horizontalAdvance, longest), default=0), _WIDEST_NAME)
+        self.setPen(colour(MUTED))
+        self.setTextPen(colour(INK))
+        self.setLabel(as_html(axis_title(axis.label, self._decimal)) if axis.label else None)
+        self.setVisible(axis.visible)
+        self.fit()
+
+    def fit(self) -> None:
+        line = self._metrics.height()
+        title = line + 8 if self.axis.label else 0
+        if self.orientation == "left":
+            ticks = self.tickStrings(self.tickValues(self.range[0], self.range[1], self.height() or 300)[0][1], 1, 0)
+            widest = self._name_width or max(map(self._metrics.horizontalAdvance, ticks), default=0)
+            size, current = 8 * math.ceil(widest / 8) + 12 + title, self.fixedWidth
+        else:
+            room = self.width() / max(abs(self.range[1] - self.range[0]), 1e-9)
+            self._slanted = bool(self._names) and self._name_width + 6 > room
+            size, current = (
+                (0.71 * (self._name_width + line) if self._slanted else line) + 10 + title,
+                self.fixedHeight,
+            )
+        if size != current:
+            (self.setWidth if self.orientation == "left" else self.setHeight)(size)
+
+    def setRange(self, low: float, high: float) -> None:
+        super().setRange(low, high)
+        self.fit()
+
+    def resizeEvent(self, event: Any = None) -> None:
+        super().resizeEvent(event)
+        if event is not None:
+            self.fit()
+
+    def tickValues(self, minVal: float, maxVal: float, size: float) -> list[tuple[float, list[float]]]:
+        low, high = sorted((minVal, maxVal))
+        if not 0 < high - low < math.inf:
+            return [(1, [])]
+        line = self._metrics.height()
+        if self._names:
+            step = float(math.ceil((high - low) * line * (0.9 if self.orientation == "left" else 1.3) / max(size, 1)))
+            low, high = max(low, 0), min(high, len(self._names) - 1)
+        else:
+            widest = self._metrics.horizontalAdvance(tick_label(high + (high - low) / 7, high - low))
+            least = (high - low) * (2.6 * line if self.orientation == "left" else max(widest, 40) + 10) / max(size, 1)
+            decade = 10.0 ** math.floor(math.log10(least))
+            step = max(next(decade * s for s in (1, 2, 5, 10) if decade * s >= least), int(self.axis.whole))
+        return [(step, [step * i for i in range(math.ceil(low / step), math.floor(high / step) + 1)])]
+
+    def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
+        if self._names:
+            return [self._names[round(value)] for value in values]
+        return [tick_label(value, abs(self.range[1] - self.range[0]), self._decimal) for value in values]
+
+    def boundingRect(self) -> QRectF:
+        return self.mapRectFromParent(self.geometry()).adjusted(-60, -12, 30, 12)  # type: ignore[no-any-return]
+
+    def drawPicture(self, painter: QPainter, axisSpec: Any, tickSpecs: Any, textSpecs: Any) -> None:
+        super().drawPicture(painter, axisSpec, tickSpecs, [] if self._slanted else textSpecs)
+        for box, _, text in textSpecs if self._slanted else ():
+            painter.save()
+            painter.translate(box.center().x(), box.top() + 4)
+            painter.rotate(-45)
+            painter.drawText(
+                QRectF(-300, -15, 300, 30), Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, text
+            )
+            painter.restore()
+
+
+class LabelsItem(pg.GraphicsObject):
+    """All labels of a mark as one item: an item each takes over a second for 2,000."""
+
+    def __init__(self, mark: Texts) -> None:
+        super().__init__()
+        self.mark = mark
+        self.placed: list[tuple[str, QRectF]] = []
+        self._placed_for: object = None
+
+    def boundingRect(self) -> QRectF:
+        return self.viewRect() or QRectF()
+
+    def viewTransformChanged(self) -> None:
+        self.prepareGeometryChange()
+        super().viewTransformChanged()
+
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        mark, matrix = self.mark, painter.transform()
+        frame = matrix.mapRect(self.boundingRect())
+        if self._placed_for != (matrix, frame):
+            self._placed_for = matrix, frame
+            metrics = QFontMetricsF(small_font())
+            anchors = np.column_stack([mark.x * matrix.m11() + matrix.dx(), mark.y * matrix.m22() + matrix.dy()])
+            places = place_labels(
+                anchors,
+                lambda index: (metrics.horizontalAdvance(mark.texts[index]) + 4, metrics.height() - 2),
+                (frame.left(), frame.top(), frame.right(), frame.bottom()),
+                mark.centred,
+            )
+            self.placed = [(mark.texts[index], QRectF(QPointF(*box[:2]), QPointF(*box[2:]))) for index, box in places]
+        painter.resetTransform()
+        painter.setFont(small_font())
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for text, box in self.placed:
+            if not mark.centred:
+                painter.fillRect(box.adjusted(1, 1, -1, -1), colour(PAPER, 0.6))
+            painter.setPen(colour(mark.colour))
+            painter.drawText(box, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, text)
+
+
+class Legend(pg.GraphicsWidget):
+    """Beside the plot and never over it. Entries flow into a second column, and beyond that are counted."""
+
+    _SAMPLE = 26
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.keys: tuple[Key, ...] = ()
+        self._metrics = QFontMetricsF(small_font())
+        self._column_width = 0.0
+
+    def show_keys(self, keys: tuple[Key, ...], height: float) -> None:
+        self.keys = keys
+        widest = max((self._metrics.horizontalAdvance(key.name) for key in keys[:100]), default=0)
+        self._column_width = min(widest, _WIDEST_NAME) + self._SAMPLE + 8
+        self.setFixedWidth(self._column_width * min(2, math.ceil(len(keys) / self._rows(height))))
+        self.update()
+
+    def _rows(self, height: float) -> int:
+        return max(1, int(height // (self._metrics.height() + 3)))
+
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        rows, line = self._rows(self.height()), self._metrics.height() + 3
+        room = rows * max(1, round(self.width() / (self._column_width or 1)))
+        keys = self.keys
+        if len(keys) > room:
+            keys = (*keys[: room - 1], Key(f"{len(keys) - room + 1} more", INK, ""))
+        painter.setFont(small_font())
+        for index, key in enumerate(keys):
+            left, top = self._column_width * (index // rows), line * (index % rows)
+            middle = QPointF(left + self._SAMPLE / 2, top + line / 2)
+            if key.look in ("line", "dashed"):
+                painter.setPen(pen(key.colour, 2 if key.look == "line" else 1.3, key.look == "dashed"))
+                painter.drawLine(middle - QPointF(9, 0), middle + QPointF(9, 0))
+            elif key.look == "patch":
+                painter.setPen(pen(key.colour))
+                painter.setBrush(colour(key.colour, 0.35))
+                painter.drawRect(QRectF(middle.x() - 7, middle.y() - 5, 14, 10))
+            elif key.look:
+                paint_symbol(painter, middle, 9, key.look, colour(key.colour))
+            painter.setPen(colour(INK))
+            name = self._metrics.elidedText(key.name, Qt.TextElideMode.ElideRight, _WIDEST_NAME + 1)
+            painter.drawText(
+                QRectF(left + self._SAMPLE, top, 2 * _WIDEST_NAME, line), Qt.AlignmentFlag.AlignVCenter, name
+            )

@@ -1,0 +1,129 @@
+"""One plot with its controls, which are generated from its style options."""
+
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QVBoxLayout, QWidget
+
+from gmdesk.core.errors import InputError
+from gmdesk.core.options import Turn
+from gmdesk.core.report import Plot
+from gmdesk.gui.dialogs.editors import Editor, editor_for
+from gmdesk.gui.flow_layout import FlowLayout
+from gmdesk.gui.look import flat_button, plain_label
+from gmdesk.gui.plots.canvas import Canvas
+
+_USUAL_HEIGHT = 370
+_HINT = "Click the plot, then scroll to zoom and drag to move. Shift-drag selects specimens."
+
+
+class PlotPanel(QWidget):
+    restyled = Signal(object)  # the style options that changed
+
+    def __init__(self, plot: Plot) -> None:
+        super().__init__()
+        self.plot = plot
+        self._probed = (0.0, 0.0)
+        self._turn = next((name for name, option in plot.declared().items() if isinstance(option.kind, Turn)), None)
+        self.canvas = Canvas()
+        self.canvas.setAccessibleName(plot.title)
+        self._caption = plain_label(muted=True)
+        self.reset_button = flat_button("Reset zoom", self.canvas.reset_view)
+        self.canvas.zoomed.connect(self._show_zoom)
+        self.inset = Canvas() if plot.probe(0, 0) else None
+        self._inset_caption = plain_label(muted=True)
+        self.editors: dict[str, Editor] = {}
+        self._controls: dict[str, QWidget] = {}
+
+        below = QHBoxLayout()
+        below.addWidget(self._caption, 1)
+        below.addWidget(self.reset_button)
+        pictures = QHBoxLayout()
+        pictures.setSpacing(0)
+        pictures.addWidget(self.canvas, 2)
+        if self.inset:
+            self.inset.setAccessibleName("Shape under the cursor")
+            self._inset_caption.setAlignment(Qt.AlignmentFlag.AlignHCenter)
+            beside = QVBoxLayout()
+            beside.addWidget(self.inset, 1)
+            beside.addWidget(self._inset_caption)
+            pictures.addLayout(beside, 1)
+            self.canvas.pointed.connect(self._probe)
+        scene = self.inset or self.canvas
+        scene.turnable = bool(self._turn and getattr(plot, self._turn))
+        scene.turned.connect(self._turn_by)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(4)
+        layout.addWidget(self._make_controls())
+        layout.addLayout(pictures)
+        layout.addLayout(below)
+        self._draw()
+
+    def show_plot(self, plot: Plot) -> None:
+        """The same plot in another style, as after an undo."""
+        if plot.options() != self.plot.options():
+            self.plot = plot
+            for name, editor in self.editors.items():
+                editor.blockSignals(True)
+                editor.set_value(getattr(plot, name))
+                editor.blockSignals(False)
+            self._draw()
+
+    def _make_controls(self) -> QWidget:
+        bar = QWidget()
+        flow = FlowLayout(bar)
+        for name, option in self.plot.declared().items():
+            if name == self._turn:
+                continue
+            self.editors[name] = editor = editor_for(option, self.plot)
+            editor.set_value(getattr(self.plot, name))
+            editor.edited.connect(lambda name=name: self._edited(name))
+            self._controls[name] = control = QWidget()
+            row = QHBoxLayout(control)
+            row.setContentsMargins(0, 0, 0, 0)
+            row.setSpacing(4)
+            if not editor.has_own_label:
+                row.addWidget(QLabel(option.kind.label))
+            row.addWidget(editor.widget)
+            flow.addWidget(control)
+        return bar
+
+    def _edited(self, name: str) -> None:
+        try:
+            self.plot = self.plot.changed(**{name: self.editors[name].value()})
+        except InputError as error:
+            self._caption.setText(getattr(error, "in_dialog", str(error)))
+            return
+        self._draw()
+        self.restyled.emit({name: getattr(self.plot, name)})
+
+    def _draw(self) -> None:
+        figure = self.plot.draw()
+        for name, editor in self.editors.items():
+            self._controls[name].setVisible(editor.follow(self.plot.options()))
+        self.canvas.setFixedHeight(round(_USUAL_HEIGHT * figure.height))
+        self.canvas.show_figure(figure)
+        self._caption.setText(figure.caption or _HINT)
+        self._probe(*self._probed)
+
+    def _probe(self, x: float, y: float) -> None:
+        self._probed = x, y
+        if self.inset and (figure := self.plot.probe(x, y)):
+            self.inset.show_figure(figure)
+            self._inset_caption.setText(figure.caption)
+
+    def _turn_by(self, sideways: float, up: float, finished: bool) -> None:
+        assert self._turn is not None
+        yaw, pitch = getattr(self.plot, self._turn)
+        style: dict[str, Any] = {self._turn: ((yaw + sideways) % 360, (pitch + up) % 360)}
+        self.plot = self.plot.changed(**style)
+        if self.inset:
+            self._probe(*self._probed)
+        else:
+            self.canvas.show_figure(self.plot.draw())
+        if finished:
+            self.restyled.emit(style)
+
+    def _show_zoom(self) -> None:
+        self.reset_button.setEnabled(self.canvas.is_zoomed)

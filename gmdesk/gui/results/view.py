@@ -1,0 +1,225 @@
+"""One result: its finding, then its figures, then its tables."""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QGuiApplication, QPalette
+from PySide6.QtWidgets import (
+    QFrame,
+    QHBoxLayout,
+    QMenu,
+    QPushButton,
+    QScrollArea,
+    QTabBar,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from gmdesk.core.arrays import Ints
+from gmdesk.core.lazy import lazy
+from gmdesk.core.report import NewColumns, Table
+from gmdesk.core.rounding import sentence
+from gmdesk.export.figure_files import FIGURE_FORMATS, write_plot
+from gmdesk.export.text import left_out_lines, result_for_spreadsheet, rows_line
+from gmdesk.gui.banner import Banner
+from gmdesk.gui.dialogs.questions import ask_save_path
+from gmdesk.gui.jobs import Task
+from gmdesk.gui.look import WARNING, bold, flat_button, plain_label, shown_decimal, system_decimal, without_mnemonic
+from gmdesk.gui.results.table import ResultTable
+from gmdesk.gui.workspace import Workspace
+from gmdesk.project.edits import send_to_sheet
+from gmdesk.project.result import Result
+
+if TYPE_CHECKING:
+    from gmdesk.gui.plots.panel import PlotPanel
+
+panels = lazy("gmdesk.gui.plots.panel")
+
+
+class ResultView(QWidget):
+    edit_requested = Signal(str)
+    step_requested = Signal(object, str)  # a NextStep, and the id of the sheet
+
+    def __init__(self, workspace: Workspace, result: Result) -> None:
+        super().__init__()
+        self._workspace, self._document = workspace, workspace.document
+        self.result = result
+        self.panel: PlotPanel | None = None
+        self.tables: dict[str, ResultTable] = {}
+        self.stale = Banner(closable=False)
+        self._rows = plain_label(muted=True)
+        self._to_sheet = QMenu(self)
+        self.buttons = {
+            "Edit": flat_button(
+                "Edit", lambda: self.edit_requested.emit(self.result.id), "Change the options and run again"
+            ),
+            "Copy": flat_button("Copy", self.copy, "Copy the findings and all tables, for Excel"),
+            "Export": flat_button("Export", self._ask_export, "Save the figure as SVG, PDF, PNG, TIFF or EPS"),
+            "To sheet": flat_button("To sheet", None, "Add values to the sheet as new columns"),
+        }
+        self.buttons["To sheet"].setMenu(self._to_sheet)
+        self.buttons["To sheet"].setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        top = QHBoxLayout()
+        top.setContentsMargins(12, 2, 6, 2)
+        top.addWidget(self._rows, 1)
+        for button in self.buttons.values():
+            top.addWidget(button)
+        self.scroll_area = QScrollArea(widgetResizable=True)
+        self.scroll_area.setFrameShape(QFrame.Shape.NoFrame)
+        self.scroll_area.setBackgroundRole(QPalette.ColorRole.Base)
+        self.scroll_area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(0)
+        layout.addLayout(top)
+        layout.addWidget(self.stale)
+        layout.addWidget(self.scroll_area, 1)
+        self._build(0)
+        self._show_staleness()
+        self._document.changed.connect(self._follow)
+        self._document.selection_changed.connect(self._highlight)
+        workspace.runner.staleness_changed.connect(self._show_staleness)
+
+    def copy(self) -> None:
+        QGuiApplication.clipboard().setText(result_for_spreadsheet(self.result, system_decimal()))
+        self._workspace.say_briefly("Copied the result.")
+
+    def export(self, path: Path) -> None:
+        assert self.panel is not None
+        workspace = self._workspace
+        work = partial(write_plot, self.panel.plot, path, self.panel.canvas.zoomed_spans(), shown_decimal())
+        task = Task(
+            f"Saving {path.name}",
+            lambda _: workspace.say_briefly(f"Saved {path}."),
+            workspace.banner.complain,
+            cancellable=False,
+        )
+        workspace.jobs.start(task, work)
+
+    def _ask_export(self) -> None:
+        assert self.panel is not None
+        name = f"{self.result.analysis.id()}-{self.panel.plot.key}"
+        ask_save_path(self, "Export the figure", name, {each: each.upper() for each in FIGURE_FORMATS}, self.export)
+
+    def _follow(self) -> None:
+        result = self._document.project.result(self.result.id)
+        if result is None or (result is self.result and self._decimal == shown_decimal()):
+            return
+        old, self.result = self.result, result
+        if result.report.tables is old.report.tables and self._decimal == shown_decimal():
+            if self.panel:
+                self.panel.show_plot(result.report.plots[self.plot_tabs.currentIndex()])
+        else:
+            bar = self.scroll_area.verticalScrollBar()
+            scrolled = bar.value()
+            self._build(self.plot_tabs.currentIndex())
+            bar.setMaximum(max(bar.maximum(), scrolled))
+            bar.setValue(scrolled)
+
+    def _build(self, plot_index: int) -> None:
+        report = self.result.report
+        self._decimal = shown_decimal()
+        self._rows.setText(rows_line(self.result))
+        self._to_sheet.clear()
+        for new in report.new_columns:
+            self._to_sheet.addAction(without_mnemonic(new.title), partial(self.send_to_sheet, new))
+        self.buttons["To sheet"].setVisible(bool(report.new_columns))
+        self.buttons["Export"].setVisible(bool(report.plots))
+
+        page = QWidget()
+        layout = QVBoxLayout(page)
+        layout.setContentsMargins(12, 10, 12, 16)
+        lead, *more = (sentence(finding, self._decimal) for finding in report.findings)
+        self.finding = bold(plain_label(lead), 1.12)
+        layout.addWidget(self.finding)
+        self.notes = plain_label("\n".join([*more, *report.notes]), parent=page)
+        self.notes.setVisible(bool(self.notes.text()))
+        layout.addWidget(self.notes)
+        for step in report.next_steps:
+            button = QPushButton(without_mnemonic(step.title) + "…")
+            button.clicked.connect(lambda _=False, step=step: self.step_requested.emit(step, self.result.sheet_id))
+            layout.addWidget(button, alignment=Qt.AlignmentFlag.AlignLeft)
+        self.plot_tabs = QTabBar(page, expanding=False, drawBase=False)
+        self.plot_tabs.setAccessibleName("Figures")
+        for plot in report.plots:
+            self.plot_tabs.addTab(without_mnemonic(plot.title))
+        self.plot_tabs.setCurrentIndex(min(plot_index, len(report.plots) - 1))
+        self.plot_tabs.setVisible(len(report.plots) > 1)
+        self.plot_tabs.currentChanged.connect(self._show_plot)
+        layout.addWidget(self.plot_tabs)
+        self._plot_slot = QVBoxLayout()
+        layout.addLayout(self._plot_slot)
+        self.tables = {}
+        for table in report.tables:
+            self._add_table(layout, table)
+        if lines := left_out_lines(self.result):
+            layout.addSpacing(8)
+            layout.addWidget(plain_label("\n".join(lines)))
+            ids = np.concatenate([each.ids for each in self.result.left_out])
+            layout.addWidget(flat_button("Select the rows that were left out", partial(self._pick, ids, False)))
+        layout.addStretch()
+
+        had_focus = self.panel and next((name for name, e in self.panel.editors.items() if e.widget.hasFocus()), None)
+        self.panel = None
+        if old_page := self.scroll_area.takeWidget():
+            old_page.deleteLater()  # one of its controls may be what caused this
+        self.scroll_area.setWidget(page)
+        if report.plots:
+            self._show_plot(self.plot_tabs.currentIndex())
+        if self.panel and had_focus in self.panel.editors:
+            self.panel.editors[had_focus].widget.setFocus()
+
+    def _add_table(self, layout: QVBoxLayout, table: Table) -> None:
+        self.tables[table.key] = view = ResultTable(table)
+        heading = QHBoxLayout()
+        heading.addWidget(bold(plain_label(table.title)), 1)
+        heading.addWidget(flat_button("Copy", view.copy, "Copy this table at full precision"))
+        layout.addSpacing(6)
+        layout.addLayout(heading)
+        layout.addWidget(view)
+        if table.note:
+            layout.addWidget(plain_label(table.note, muted=True))
+        if (ids := table.row_ids) is not None:
+            view.clicked.connect(lambda index: self._pick(ids[[index.row()]], False))
+
+    def _show_plot(self, index: int) -> None:
+        if self.panel:
+            self.panel.hide()
+            self.panel.deleteLater()
+        self.panel = panel = panels.PlotPanel(self.result.report.plots[index])
+        self._plot_slot.addWidget(panel)
+        panel.restyled.connect(self._restyle)
+        panel.canvas.picked.connect(self._pick)
+        self._highlight()
+
+    def _restyle(self, style: dict[str, Any]) -> None:
+        assert self.panel is not None
+        self._document.change_result("Figure style", self.result.restyled(self.panel.plot.key, **style), merge=True)
+
+    def _pick(self, ids: Ints, adding: bool) -> None:
+        if self._document.project.sheet(self.result.sheet_id):
+            self._document.show_sheet(self.result.sheet_id)
+            self._document.select(np.setxor1d(self._document.selected_ids, ids) if adding else ids, self)
+
+    def _highlight(self) -> None:
+        if self.panel:
+            selected = self._document.selected_ids
+            self.panel.canvas.highlight(selected if self._document.sheet.id == self.result.sheet_id else selected[:0])
+
+    def send_to_sheet(self, new: NewColumns) -> None:
+        if sheet := self._document.project.sheet(self.result.sheet_id):
+            self._workspace.edit(f"Add {new.title.lower()}", lambda _: send_to_sheet(sheet, new))
+            self._workspace.say_briefly(f"{new.title} are now the last columns of {sheet.name}.")
+
+    def _show_staleness(self) -> None:
+        runner = self._workspace.runner
+        reason = runner.stale.get(self.result.id)
+        if reason is None:
+            self.stale.clear()
+        elif not (self.result.is_quick and runner.is_running(self.result.id)):
+            again = {} if reason else {"Run again": lambda: runner.run_again(self.result)}
+            self.stale.say(f"Out of date: the data have changed. {reason}".strip(), again, WARNING)

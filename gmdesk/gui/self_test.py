@@ -1,0 +1,105 @@
+"""`gmdesk self-test`: every analysis through its dialog and the worker, and every figure to every format."""
+
+import json
+import os
+import sys
+import tempfile
+import time
+import traceback
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QEvent
+from PySide6.QtWidgets import QApplication
+
+from gmdesk.analyses.catalogue import entries
+from gmdesk.core.about import VERSION
+from gmdesk.core.files import replacing
+from gmdesk.export.data import as_json
+from gmdesk.export.figure_files import FIGURE_FORMATS
+from gmdesk.gui.application import application
+from gmdesk.gui.dialogs.option_dialog import OptionDialog
+from gmdesk.gui.main_window import MainWindow
+
+_PATIENCE_SECONDS = 180
+
+
+class _Failure(Exception):
+    pass
+
+
+def run_self_test(result_path: Path) -> int:
+    if sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
+        os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    outcome: dict[str, Any] = {"ok": False, "version": VERSION, "analyses": {}, "errors": ["It did not finish."]}
+    _write(result_path, outcome)  # so that a crash cannot leave an older success behind
+    errors: list[str] = []
+    sys.excepthook = lambda *fault: errors.append("".join(traceback.format_exception(*fault)))
+    application()
+    window = MainWindow()
+    window.workspace.jobs.crashed.disconnect()
+    window.workspace.jobs.crashed.connect(errors.append)
+    window.show()
+    with tempfile.TemporaryDirectory() as folder:
+        for number, analysis_id in enumerate(entries()):
+            try:
+                outcome["analyses"][analysis_id] = _try(window, analysis_id, Path(folder), every_format=number == 0)
+            except Exception as error:
+                errors.append(f"{analysis_id}: {error if isinstance(error, _Failure) else traceback.format_exc()}")
+    window.workspace.jobs.close()
+    _write(result_path, {**outcome, "ok": not errors, "errors": errors})
+    print("\n".join(errors) or f"All {len(entries())} analyses and their exports work.")
+    return 1 if errors else 0
+
+
+def _try(window: MainWindow, analysis_id: str, folder: Path, every_format: bool) -> dict[str, Any]:
+    analysis = entries()[analysis_id].load()
+    example, options = analysis.example
+    document = window.workspace.document
+    document.load(type(document.project).new())
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    if example:
+        window.files.open_example(example)
+    window.analyses.open(analysis_id)
+    (dialog,) = (each for each in window.findChildren(OptionDialog) if each.isVisible())
+    for name, value in analysis.configured(options).options().items():
+        dialog.form.editors[name].set_value(value)
+    dialog.form.follow()
+    dialog.ok_button.click()
+    if dialog.isVisible():
+        problem = dialog.problem.text
+        dialog.reject()
+        raise _Failure(problem)
+    _wait(window)
+    if (view := window.results.current) is None:
+        raise _Failure(window.workspace.banner.text or "It gave no result.")
+    json.dumps(as_json(view.result), allow_nan=False)
+    plots = view.result.report.plots
+    for index, plot in enumerate(plots):
+        view.plot_tabs.setCurrentIndex(index)
+        if view.grab().isNull() or not (view.panel and view.panel.canvas.items_drawn):
+            raise _Failure(f"The figure {plot.key} is empty.")
+        # One renderer serves all formats, so each figure tries one in turn and the first tries all.
+        turn = FIGURE_FORMATS[len(list(folder.iterdir())) % len(FIGURE_FORMATS)]
+        for suffix in FIGURE_FORMATS if every_format else [turn]:
+            path = folder / f"{analysis_id}-{plot.key}.{suffix}"
+            view.export(path)
+            _wait(window)
+            if not path.is_file() or not path.stat().st_size:
+                raise _Failure(window.workspace.banner.text or f"{path.name} was not written.")
+    return {"finding": view.finding.text(), "figures": len(plots), "tables": len(view.tables)}
+
+
+def _wait(window: MainWindow) -> None:
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while window.workspace.jobs.tasks:
+        if time.monotonic() > deadline:
+            raise _Failure("The worker did not answer.")
+        QApplication.processEvents()
+        time.sleep(0.005)
+    QApplication.processEvents()
+
+
+def _write(path: Path, outcome: dict[str, Any]) -> None:
+    with replacing(path) as stream:
+        stream.write(json.dumps(outcome, indent=1).encode())

@@ -1,0 +1,1 @@
+"""Arrays in, records out. Nothing here knows of sheets, options or reports."""

@@ -1,0 +1,73 @@
+"""Descriptive statistics of one sample."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from gmdesk.core.arrays import Floats
+from gmdesk.numerics.inference import t_margin
+
+
+@dataclass(frozen=True)
+class Description:
+    """NaN marks a statistic that the sample is too small or too constant for."""
+
+    n: int
+    mean: float = math.nan
+    lower: float = math.nan
+    upper: float = math.nan
+    se: float = math.nan
+    sd: float = math.nan
+    variance: float = math.nan
+    cv: float = math.nan
+    minimum: float = math.nan
+    q1: float = math.nan
+    median: float = math.nan
+    q3: float = math.nan
+    maximum: float = math.nan
+    skewness: float = math.nan
+    kurtosis: float = math.nan
+
+
+def centre(values: Floats) -> tuple[Floats, Floats]:
+    """Means along the first axis and deviations from them. A second pass recovers digits lost to an offset."""
+    rough = values.mean(axis=0)
+    deviations = values - rough
+    rest = deviations.mean(axis=0)
+    deviations -= rest
+    return rough + rest, deviations
+
+
+def is_constant(values: Floats) -> np.typing.NDArray[np.bool_]:
+    """Along the first axis: whether the values differ by no more than rounding."""
+    low, high = values.min(axis=0), values.max(axis=0)
+    return np.asarray(high - low <= 4 * np.finfo(float).eps * np.maximum(np.abs(low), np.abs(high)))
+
+
+def describe(values: Floats, confidence: float = 0.95) -> Description:
+    """Skewness and excess kurtosis are the adjusted G1 and G2; quartiles are R's type 7."""
+    n = len(values)
+    if n == 0:
+        return Description(0)
+    centre_of, deviations = centre(values)
+    mean = float(centre_of)
+    minimum, q1, median, q3, maximum = np.quantile(values, [0, 0.25, 0.5, 0.75, 1]).tolist()
+    variance = skewness = kurtosis = math.nan
+    if n > 1:
+        variance = 0.0 if is_constant(values) else float(deviations @ deviations) / (n - 1)
+    sd = math.sqrt(variance)
+    if sd > 0 and n > 2:
+        z = deviations / sd
+        squares = z * z
+        skewness = n / ((n - 1) * (n - 2)) * float(squares @ z)
+        if n > 3:
+            fourth = n * (n + 1) / (n - 1) * float(squares @ squares)
+            kurtosis = (fourth - 3 * (n - 1) ** 2) / ((n - 2) * (n - 3))
+    se = sd / math.sqrt(n)
+    margin = float(t_margin(se, n - 1, confidence))
+    cv = sd / mean if minimum >= 0 and mean > 0 else math.nan  # meaningless without a true zero
+    return Description(
+        n, mean, mean - margin, mean + margin, se, sd, variance, cv,
+        minimum, q1, median, q3, maximum, skewness, kurtosis,
+    )  # fmt: skip

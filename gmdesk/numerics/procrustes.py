@@ -1,0 +1,90 @@
+"""Generalised Procrustes analysis (Gower 1975; Rohlf and Slice 1990): partial fits, no reflection."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gmdesk.core.arrays import Bools, Floats
+from gmdesk.core.errors import InputError
+from gmdesk.numerics.pca import largest_signs
+
+_MOST_PASSES = 2000
+
+
+@dataclass(frozen=True, eq=False)
+class Superimposition:
+    mean: Floats  # landmarks x dimensions, of unit size, along its principal axes
+    tangent: Floats  # specimens x landmarks x dimensions, projected to the tangent space at the mean
+    sizes: Floats
+    distances: Floats  # partial Procrustes distances to the mean
+    mirrored: Bools  # specimens that would fit the mean far better if reflected
+
+    @property
+    def dimensions(self) -> int:
+        """Of the shape space."""
+        landmarks, axes = self.mean.shape
+        return int(landmarks * axes - (4 if axes == 2 else 7))
+
+
+def superimpose(coordinates: Floats) -> Superimposition:
+    shapes, sizes = _unit_shapes(coordinates)
+    n, landmarks, axes = shapes.shape[0], shapes.shape[2], shapes.shape[1]
+    stacked = shapes.reshape(n * axes, landmarks)
+    mean = shapes[0].T
+    for _ in range(_MOST_PASSES):
+        # Only the mean is needed between passes, so the specimens themselves are rotated once, at the end.
+        rotations = _rotations((stacked @ mean).reshape(n, axes, axes))[0]
+        new = stacked.T @ rotations.reshape(n * axes, axes)
+        new /= np.linalg.norm(new)
+        change, mean = np.linalg.norm(new - mean), new
+        if change < 1e-13:
+            break
+    else:
+        raise InputError(
+            "The Procrustes fit does not settle, because the specimens share no common shape; "
+            "check that their landmarks are in the same order."
+        )
+    return _fitted(shapes, sizes, _along_principal_axes(mean, shapes.sum(axis=0).T))
+
+
+def fit_to(mean: Floats, coordinates: Floats) -> Superimposition:
+    """Further specimens on a mean that they do not change."""
+    return _fitted(*_unit_shapes(coordinates), mean)
+
+
+def _unit_shapes(coordinates: Floats) -> tuple[Floats, Floats]:
+    """Specimens x dimensions x landmarks, in which order one matrix product serves all specimens."""
+    shapes = np.array(coordinates.transpose(0, 2, 1), order="C")
+    shapes -= shapes.mean(axis=2, keepdims=True)
+    sizes = np.sqrt(np.einsum("idk,idk->i", shapes, shapes))
+    shapes /= sizes[:, None, None]
+    return shapes, sizes
+
+
+def _rotations(cross: Floats) -> tuple[Floats, Floats, Floats]:
+    """The best proper rotations, the cosine of each fit, and the cosine if reflection were allowed."""
+    left, singular, right = np.linalg.svd(cross)
+    handedness = np.sign(np.linalg.det(left @ right))
+    left[:, :, -1] *= handedness[:, None]
+    reflecting = singular.sum(axis=1)
+    return left @ right, reflecting - (1 - handedness) * singular[:, -1], reflecting
+
+
+def _fitted(shapes: Floats, sizes: Floats, mean: Floats) -> Superimposition:
+    rotations, cosines, reflecting = _rotations(shapes @ mean)
+    tangent = shapes.transpose(0, 2, 1) @ rotations
+    tangent -= mean
+    distances = np.sqrt(np.einsum("ikd,ikd->i", tangent, tangent))
+    tangent += (2 - cosines)[:, None, None] * mean
+    return Superimposition(mean, tangent, sizes, distances, 1 - reflecting < (1 - cosines) / 2 - 1e-12)
+
+
+def _along_principal_axes(mean: Floats, as_digitised: Floats) -> Floats:
+    """The mean with its longest extent along x, turned the way that is nearest to how it was digitised."""
+    axes = np.linalg.eigh(mean.T @ mean)[1][:, ::-1]
+    axes = axes * largest_signs(mean @ axes)
+    agreement = np.einsum("kd,kd->d", mean @ axes, as_digitised)
+    signs = np.where(agreement < 0, -1.0, 1.0)
+    if np.linalg.det(axes * signs) < 0:
+        signs[np.argmin(np.abs(agreement))] *= -1
+    return np.asarray(mean @ (axes * signs))

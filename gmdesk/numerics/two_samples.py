@@ -1,0 +1,34 @@
+"""Comparing two means, from each sample's n, mean and variance."""
+
+import math
+from dataclasses import dataclass
+
+from gmdesk.numerics.describe import Description
+from gmdesk.numerics.inference import TTest, noncentrality_interval, t_test
+
+
+@dataclass(frozen=True)
+class MeanComparison:
+    welch: TTest
+    student: TTest
+    d: float  # Cohen's, on the pooled SD
+    d_lower: float
+    d_upper: float
+    g: float  # Hedges', with the exact correction
+
+
+def compare_means(a: Description, b: Description, confidence: float, alternative: str) -> MeanComparison:
+    difference = a.mean - b.mean
+    of_a, of_b = a.variance / a.n, b.variance / b.n
+    share = of_a / (of_a + of_b)
+    welch_df = 1 / (share**2 / (a.n - 1) + (1 - share) ** 2 / (b.n - 1))
+    welch = t_test(difference, math.sqrt(of_a + of_b), welch_df, confidence, alternative)
+
+    df = a.n + b.n - 2
+    pooled_sd = math.sqrt(((a.n - 1) * a.variance + (b.n - 1) * b.variance) / df)
+    per_sd = math.sqrt(1 / a.n + 1 / b.n)
+    student = t_test(difference, pooled_sd * per_sd, df, confidence, alternative)
+    lower, upper = noncentrality_interval(student.t, df, confidence)
+    d = difference / pooled_sd
+    correction = math.exp(math.lgamma(df / 2) - math.lgamma((df - 1) / 2)) / math.sqrt(df / 2)
+    return MeanComparison(welch, student, d, lower * per_sd, upper * per_sd, d * correction)

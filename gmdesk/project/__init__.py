@@ -1,0 +1,1 @@
+"""Sheets and results together, the edits that make new versions of them, and undo."""

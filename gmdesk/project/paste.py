@@ -1,0 +1,104 @@
+"""Pasting: a whole table into an empty sheet, or a block of cells into one that has data."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from gmdesk.core.arrays import Objects
+from gmdesk.core.column import Column
+from gmdesk.core.progress import Progress
+from gmdesk.core.sheet import Sheet
+from gmdesk.core.spelling import DecimalMark
+from gmdesk.core.words import distinct
+from gmdesk.formats.cells import Cells, settle_case, settle_decimal_mark
+from gmdesk.formats.clipboard import grid_from_text
+from gmdesk.formats.layout import find_layout, names_rows
+from gmdesk.formats.source import MARKS, ReadOptions
+from gmdesk.formats.table import header_text, sheet_from_grid
+from gmdesk.project.edits import grown, set_row_names
+
+
+def paste_text(
+    sheet: Sheet, text: str, row: int, index: int, options: ReadOptions, likely_decimal: DecimalMark, progress: Progress
+) -> Sheet:
+    grid = grid_from_text(text)
+    progress(0.5)
+    return paste(sheet, grid, row, index, options, likely_decimal)
+
+
+def paste(
+    sheet: Sheet,
+    grid: Objects,
+    row: int,
+    index: int,
+    options: ReadOptions,
+    likely_decimal: DecimalMark,
+    stored_numbers: bool = False,
+) -> Sheet:
+    """With the grid's first cell at this row and column. `likely_decimal` is the system's, which Excel shows."""
+    if sheet.is_empty and (grid.size > 1 or row == index == 0):
+        if grid.size == 1:
+            options = options.changed(header=False)
+        return replace(sheet_from_grid(sheet.name, grid, options, likely_decimal, stored_numbers), id=sheet.id)
+    first = list(map(header_text, grid[0]))
+    with_names = index == 0 and sheet.row_names is not None and _starts_with_names(sheet, grid, first)
+    has_header = _has_header(sheet, grid, first[with_names:], row, index) if options.header is None else options.header
+    body = grid[has_header:]
+    cells = [
+        Cells(title if has_header else f"number {i + 1} of the paste", body[:, i], stored_numbers)
+        for i, title in enumerate(first)
+    ]
+    settle_decimal_mark(cells, MARKS.get(options.decimal or ""), likely_decimal)
+    if with_names:
+        sheet = set_row_names(sheet, row, cells.pop(0).column("text"))
+        del first[0]
+
+    sheet = grown(sheet, row + len(body), index + len(cells))
+    columns = list(sheet.columns)
+    taken = set(sheet.by_name)
+    for at, (title, pasted) in enumerate(zip(first, cells, strict=True), index):
+        old = columns[at]
+        new = old.put(
+            slice(row, row + len(body)), pasted.column("number" if old.kind == pasted.kind == "number" else "text")
+        )
+        if old.blank.all():
+            new = replace(new, kind=pasted.kind)
+        if has_header and title and title != old.name:
+            taken.discard(old.name)
+            new = replace(new, name=distinct([title], taken)[0])
+            taken.add(new.name)
+        columns[at] = new if _has_twins(old) else settle_case(new, options.group_case)
+    return sheet.with_columns(columns)
+
+
+def _has_twins(column: Column) -> bool:
+    """Groups that differ only in case and were kept apart before need not be asked about again."""
+    names = column.groups.names if column.kind == "group" else ()
+    return len({name.casefold() for name in names}) < len(names)
+
+
+def _starts_with_names(sheet: Sheet, grid: Objects, first: list[str]) -> bool:
+    """Whole rows from the workbook that the sheet came from have their names in front."""
+    if grid.shape[1] != len(sheet.columns) + 1 or not sheet.columns:
+        return False
+    if names_rows(first[0]) or first[1:] == [column.name for column in sheet.columns]:
+        return True
+    kinds = np.array([Cells("", cells[-50:], True).kind == "number" for cells in grid.T[:50]])
+    own = np.array([column.kind == "number" for column in sheet.columns[: len(kinds) - 1]])
+    numbered = sheet.row_names is not None and not np.isnan(sheet.row_names.numbers).all()
+    return bool((kinds[1:] == own).sum() >= (kinds[:-1] == own).sum() and (numbered or not kinds[0]))
+
+
+def _has_header(sheet: Sheet, grid: Objects, first: list[str], row: int, index: int) -> bool:
+    targets = sheet.columns[index : index + len(first)]
+    if len(grid) > 1 and first == [column.name for column in targets]:
+        return True
+    if row > 0 or len(grid) < 2:
+        return False
+    if len(grid) == len(sheet) + 1 and not targets:  # new columns, one row longer than the sheet
+        return not all(Cells("", np.array([cell], object), True).kind == "number" for cell in grid[0])
+    if len(grid) == len(sheet) or (all(column.kind != "number" for column in targets[:1]) and targets):
+        # As long as the sheet, or over text: only words above numbers are a header.
+        kinds = [[Cells("", part, True).kind == "number" for part in (cells[:1], cells[1:50])] for cells in grid.T[:50]]
+        return any(below for _, below in kinds) and not any(top and below for top, below in kinds)
+    return find_layout(grid).header == 0

@@ -1,0 +1,64 @@
+"""A project: sheets and results. It never changes; every method returns a new one."""
+
+from dataclasses import dataclass, replace
+
+from gmdesk.core.sheet import Sheet
+from gmdesk.core.words import distinct
+from gmdesk.project.result import Result
+
+
+@dataclass(frozen=True, eq=False)
+class Project:
+    sheets: tuple[Sheet, ...]
+    results: tuple[Result, ...] = ()
+
+    @staticmethod
+    def new() -> "Project":
+        return Project((Sheet.of("Sheet 1"),))
+
+    def sheet(self, sheet_id: str) -> Sheet | None:
+        return next((sheet for sheet in self.sheets if sheet.id == sheet_id), None)
+
+    def result(self, result_id: str) -> Result | None:
+        return next((result for result in self.results if result.id == result_id), None)
+
+    def with_sheet(self, sheet: Sheet) -> "Project":
+        """Replaces the sheet that has this id, or adds it. Recipes follow columns that were renamed."""
+        old = self.sheet(sheet.id)
+        (name,) = distinct([sheet.name], (other.name for other in self.sheets if other is not old))
+        sheet = sheet if name == sheet.name else replace(sheet, name=name)
+        if old is None:
+            return replace(self, sheets=(*self.sheets, sheet))
+        results = self.results
+        if results and (renamed := _renamed_columns(old, sheet)):
+            results = tuple(
+                replace(result, analysis=result.analysis.renamed(renamed)) if result.sheet_id == sheet.id else result
+                for result in results
+            )
+        return Project(tuple(sheet if other is old else other for other in self.sheets), results)
+
+    def without_sheet(self, sheet_id: str) -> "Project":
+        """Its results stay, and are stale."""
+        sheets = tuple(sheet for sheet in self.sheets if sheet.id != sheet_id)
+        return replace(self, sheets=sheets or Project.new().sheets)
+
+    def with_result(self, result: Result) -> "Project":
+        if self.result(result.id) is None:
+            return replace(self, results=(*self.results, result))
+        return replace(self, results=tuple(result if old.id == result.id else old for old in self.results))
+
+    def without_result(self, result_id: str) -> "Project":
+        return replace(self, results=tuple(result for result in self.results if result.id != result_id))
+
+    def is_stale(self, result: Result) -> bool:
+        sheet = self.sheet(result.sheet_id)
+        return sheet is None or result.is_stale(sheet)
+
+
+def _renamed_columns(old: Sheet, new: Sheet) -> dict[str, str]:
+    before = old.by_id
+    return {
+        before[column.id].name: column.name
+        for column in new.with_row_names
+        if column.id in before and before[column.id].name != column.name
+    }

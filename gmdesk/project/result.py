@@ -1,0 +1,99 @@
+"""A result: a recipe, and the report that it gave."""
+
+import time
+import zlib
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from gmdesk.analyses.base import Analysis
+from gmdesk.analyses.cases import LeftOut
+from gmdesk.core.about import VERSION
+from gmdesk.core.column import new_id
+from gmdesk.core.errors import InputError
+from gmdesk.core.progress import Progress, silent
+from gmdesk.core.report import Report
+from gmdesk.core.sheet import Sheet
+
+QUICK_SECONDS = 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    analysis: Analysis
+    report: Report
+    title: str
+    sheet_id: str
+    inputs: int  # `digest` of what it was computed from
+    rows_used: int
+    left_out: tuple[LeftOut, ...]
+    seconds: float
+    version: str = VERSION
+    id: str = field(default_factory=new_id)
+
+    @property
+    def is_quick(self) -> bool:
+        """Quick results run again by themselves when their data change."""
+        return self.seconds < QUICK_SECONDS
+
+    def is_stale(self, sheet: Sheet) -> bool:
+        return digest(self.analysis, sheet) != self.inputs
+
+    def restyled(self, plot_key: str, **style: Any) -> "Result":
+        """A style that is also an option of the analysis changes the recipe, so that the tables follow."""
+        plots = [plot.changed(**style) if plot.key == plot_key else plot for plot in self.report.plots]
+        (plot,) = (plot for plot in plots if plot.key == plot_key)
+        shared = {name: value for name, value in style.items() if name in _shared_options(self.analysis, plot)}
+        return replace(self, analysis=self.analysis.changed(**shared), report=replace(self.report, plots=plots))
+
+    def succeeding(self, old: "Result") -> "Result":
+        """This result in the place of an older one, with that one's name and its figures' styles."""
+        styled = {(plot.key, type(plot)): plot for plot in old.report.plots}
+        plots = []
+        for plot in self.report.plots:
+            if before := styled.get((plot.key, type(plot))):
+                plot = plot.styled_like(before, _shared_options(self.analysis, plot))
+            plots.append(plot)
+        return replace(self, id=old.id, title=old.title, report=replace(self.report, plots=plots))
+
+
+def _shared_options(analysis: Analysis, plot: Any) -> set[str]:
+    own = analysis.declared()
+    return {name for name, option in plot.declared().items() if name in own and own[name].kind is option.kind}
+
+
+def compute(analysis: Analysis, sheet: Sheet, progress: Progress = silent) -> Result:
+    """Runs an analysis. The window, the command line and Python all come through here."""
+    started = time.process_time()
+    cases = analysis.cases(sheet)
+    report = analysis.report(cases, progress)
+    report = replace(report, notes=(*cases.notes, *cases.shape_notes(), *report.notes))
+    seconds = time.process_time() - started
+    return Result(
+        analysis, report, analysis.title, sheet.id, digest(analysis, sheet), len(cases), cases.left_out, seconds
+    )
+
+
+def needed_part(analysis: Analysis, sheet: Sheet) -> Sheet:
+    """The sheet without the columns that the analysis does not read, to send to a worker."""
+    ids = {column.id for name in analysis.mentions() for column in sheet.columns_behind(name)}
+    return replace(
+        sheet,
+        columns=tuple(column for column in sheet.columns if column.id in ids),
+        landmark_sets=tuple(each for each in sheet.landmark_sets if ids.issuperset(each.column_ids)),
+    )
+
+
+def digest(analysis: Analysis, sheet: Sheet) -> int:
+    """A number that changes whenever the result could."""
+    try:
+        part = needed_part(analysis, sheet)
+    except InputError:  # a column is gone
+        return -1
+    settings = [replace(each, column_ids=()) for each in part.landmark_sets]
+    columns = sorted(column.digest for column in part.with_row_names)
+    value = zlib.crc32(repr((analysis.options(), settings, columns)).encode(errors="replace"))
+    return zlib.crc32(
+        np.packbits(sheet.excluded).data, zlib.crc32(sheet.row_ids.astype(np.int64, copy=False).data, value)
+    )
