@@ -80,6 +80,7 @@ class Guide:
     y: float | None = None
     colour: str = FAINT
     dashed: bool = False
+    sets: str = ""  # the style option that dragging it changes, through `Plot.dragged`
 
 
 Mark = Points | Lines | Polygons | Texts | Image | Guide

@@ -109,6 +109,10 @@ class Plot(Configurable):
         """A small figure about the place under the cursor, for plots that have one."""
         return None
 
+    def dragged(self, option: str, position: float) -> Any:
+        """The value of a style option whose guide was dropped at this place."""
+        return position
+
     def styled_like(self, old: "Plot", except_for: Container[str] = ()) -> Self:
         """This plot with the style of an older one, as far as that still fits."""
         style = {}
@@ -142,6 +146,16 @@ class NextStep:
 
 
 @dataclass(frozen=True, eq=False)
+class TextFile:
+    """Text that the user may save for another program, such as a tree."""
+
+    key: str  # public: scripts find the text by it
+    title: str
+    suffix: str  # without the dot
+    text: str
+
+
+@dataclass(frozen=True, eq=False)
 class Report:
     findings: Sequence[Finding]  # the first one leads the result
     plots: Sequence[Plot] = ()
@@ -150,3 +164,4 @@ class Report:
     new_columns: Sequence[NewColumns] = ()
     next_steps: Sequence[NextStep] = ()
     selects: Ints | None = None  # ids of rows that the result points out, such as outliers
+    files: Sequence[TextFile] = ()

@@ -1,10 +1,13 @@
 """A result at full precision, for programs."""
 
 import math
+from pathlib import Path
 from typing import Any
 
+from gmdesk.core.files import replacing
 from gmdesk.core.lazy import pandas
-from gmdesk.core.report import Field, Table
+from gmdesk.core.progress import Progress, silent
+from gmdesk.core.report import Field, Table, TextFile
 from gmdesk.core.rounding import sentence
 from gmdesk.project.result import Result
 
@@ -25,6 +28,7 @@ def as_json(result: Result) -> dict[str, Any]:
         ],
         "tables": {table.key: _table(table) for table in report.tables},
         "notes": list(report.notes),
+        "files": {each.key: each.text for each in report.files},
     }
 
 
@@ -35,6 +39,11 @@ def as_frame(table: Table) -> "pandas.DataFrame":
     frame = frame.astype(dict.fromkeys(whole, int))
     first = table.fields[0]
     return frame.set_index(first.name) if first.form == "text" else frame
+
+
+def write_text_file(file: TextFile, path: Path, progress: Progress = silent) -> None:
+    with replacing(path) as stream:
+        stream.write(file.text.encode(errors="replace"))
 
 
 def _table(table: Table) -> dict[str, Any]:

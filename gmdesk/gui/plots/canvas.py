@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QPointF, Qt, Signal
 from PySide6.QtGui import QPainter, QResizeEvent, QWheelEvent
 
 from gmdesk.core.arrays import Ints
-from gmdesk.core.marks import INK, PAPER, Figure, Lines, Points, Polygons, Span
+from gmdesk.core.marks import INK, PAPER, Figure, Guide, Lines, Points, Polygons, Span
 from gmdesk.gui.look import as_html, colour
 from gmdesk.gui.plots.items import FittingAxis, Legend, pen
 from gmdesk.gui.plots.marks import item_for
@@ -64,6 +64,7 @@ class Canvas(pg.GraphicsLayoutWidget):
     pointed = Signal(float, float)  # the place under the cursor
     picked = Signal(object, bool)  # row ids, and whether they add to the selection
     turned = Signal(float, float, bool)  # degrees, and whether the drag is over
+    dragged = Signal(str, float)  # the style option that a guide sets, and where it was dropped
     zoomed = Signal()
 
     def __init__(self) -> None:
@@ -106,6 +107,10 @@ class Canvas(pg.GraphicsLayoutWidget):
         for order, item in enumerate(self.items_drawn):
             self.view_box.addItem(item, ignoreBounds=True)
             item.setZValue(order)
+            if isinstance(mark := figure.marks[order], Guide) and mark.sets:
+                item.sigPositionChangeFinished.connect(
+                    lambda line, sets=mark.sets: self.dragged.emit(sets, line.value())
+                )
         self.axes["bottom"].configure(figure.x)
         self.axes["left"].configure(figure.y)
         self.view_box.invertY(figure.y.reversed)

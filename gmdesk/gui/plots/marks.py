@@ -43,4 +43,8 @@ def item_for(mark: Mark) -> Any:
         image.setRect(QRectF(mark.x[0], mark.y[0], mark.x[1] - mark.x[0], mark.y[1] - mark.y[0]))
         return image
     at, angle = (mark.x, 90) if mark.y is None else (mark.y, 0)
-    return pg.InfiniteLine(at, angle, pen(mark.colour, 1, mark.dashed))
+    if not mark.sets:
+        return pg.InfiniteLine(at, angle, pen(mark.colour, 1, mark.dashed))
+    line = pg.InfiniteLine(at, angle, pen(mark.colour, 1.5, mark.dashed), movable=True, hoverPen=pen(mark.colour, 6))
+    line.setCursor(Qt.CursorShape.SplitHCursor if mark.y is None else Qt.CursorShape.SplitVCursor)
+    return line

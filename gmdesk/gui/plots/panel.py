@@ -30,6 +30,8 @@ class PlotPanel(QWidget):
         self._caption = plain_label(muted=True)
         self.reset_button = flat_button("Reset zoom", self.canvas.reset_view)
         self.canvas.zoomed.connect(self._show_zoom)
+        # Queued, because drawing again removes the guide, which is still handling the mouse.
+        self.canvas.dragged.connect(self._drag_to, Qt.ConnectionType.QueuedConnection)
         self.inset = Canvas() if plot.probe(0, 0) else None
         self._inset_caption = plain_label(muted=True)
         self.editors: dict[str, Editor] = {}
@@ -97,6 +99,14 @@ class PlotPanel(QWidget):
             return
         self._draw()
         self.restyled.emit({name: getattr(self.plot, name)})
+
+    def _drag_to(self, name: str, position: float) -> None:
+        moved = self.plot.changed(**{name: self.plot.dragged(name, position)})
+        if moved.options() == self.plot.options():
+            self._draw()  # the guide goes back
+        else:
+            self.show_plot(moved)
+            self.restyled.emit({name: getattr(moved, name)})
 
     def _draw(self) -> None:
         figure = self.plot.draw()

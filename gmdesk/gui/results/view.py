@@ -21,8 +21,9 @@ from PySide6.QtWidgets import (
 
 from gmdesk.core.arrays import Ints
 from gmdesk.core.lazy import lazy
-from gmdesk.core.report import NewColumns, Table
+from gmdesk.core.report import NewColumns, Table, TextFile
 from gmdesk.core.rounding import sentence
+from gmdesk.export.data import write_text_file
 from gmdesk.export.figure_files import FIGURE_FORMATS, write_plot
 from gmdesk.export.text import left_out_lines, result_for_spreadsheet, rows_line
 from gmdesk.gui.banner import Banner
@@ -33,6 +34,7 @@ from gmdesk.gui.results.table import ResultTable
 from gmdesk.gui.workspace import Workspace
 from gmdesk.project.edits import send_to_sheet
 from gmdesk.project.result import Result
+from gmdesk.worker import Work
 
 if TYPE_CHECKING:
     from gmdesk.gui.plots.panel import PlotPanel
@@ -90,8 +92,10 @@ class ResultView(QWidget):
 
     def export(self, path: Path) -> None:
         assert self.panel is not None
+        self._save(path, partial(write_plot, self.panel.plot, path, self.panel.canvas.zoomed_spans(), shown_decimal()))
+
+    def _save(self, path: Path, work: Work) -> None:
         workspace = self._workspace
-        work = partial(write_plot, self.panel.plot, path, self.panel.canvas.zoomed_spans(), shown_decimal())
         task = Task(
             f"Saving {path.name}",
             lambda _: workspace.say_briefly(f"Saved {path}."),
@@ -104,6 +108,12 @@ class ResultView(QWidget):
         assert self.panel is not None
         name = f"{self.result.analysis.id()}-{self.panel.plot.key}"
         ask_save_path(self, "Export the figure", name, {each: each.upper() for each in FIGURE_FORMATS}, self.export)
+
+    def _ask_save(self, file: TextFile) -> None:
+        def save(path: Path) -> None:
+            self._save(path, partial(write_text_file, file, path))
+
+        ask_save_path(self, f"Save {file.title}", self.result.analysis.id(), {file.suffix: file.title}, save)
 
     def _follow(self) -> None:
         result = self._document.project.result(self.result.id)
@@ -142,6 +152,10 @@ class ResultView(QWidget):
         for step in report.next_steps:
             button = QPushButton(without_mnemonic(step.title) + "…")
             button.clicked.connect(lambda _=False, step=step: self.step_requested.emit(step, self.result.sheet_id))
+            layout.addWidget(button, alignment=Qt.AlignmentFlag.AlignLeft)
+        for file in report.files:
+            button = QPushButton(f"Save {without_mnemonic(file.title)}…")
+            button.clicked.connect(lambda _=False, file=file: self._ask_save(file))
             layout.addWidget(button, alignment=Qt.AlignmentFlag.AlignLeft)
         self.plot_tabs = QTabBar(page, expanding=False, drawBase=False)
         self.plot_tabs.setAccessibleName("Figures")
