@@ -74,7 +74,7 @@ class MeansPlot(SideBySide):
     def draw(self) -> Figure:
         shown = self.shown()
         described = [describe(sample.values, self.confidence) for sample in shown]
-        at = np.arange(len(shown)) + (0.2 if self.points else 0.0)
+        at = np.arange(len(shown), dtype=np.float64) + 0.2 * self.points
         lower, mean, upper = np.array([(each.lower, each.mean, each.upper) for each in described]).T
         strips = [_strip(i - 0.08, sample, 0.14) for i, sample in enumerate(shown)] if self.points else []
         intervals = Lines(*segments(np.column_stack([at, lower]), np.column_stack([at, upper])), INK, width=2)

@@ -136,7 +136,7 @@ class AlignedPlot(Plot):
         thinned = f"One specimen in {every} is drawn." if every > 1 and self.show_specimens else ""
         axes = (Axis("x"), Axis("y"))
         if self.view:
-            axes = frame.frame(float(np.abs(self.aligned[::every] - frame.mean).max()))
+            axes = (Axis(visible=False), Axis(visible=False))
         return Figure(
             *axes,
             tuple(marks),

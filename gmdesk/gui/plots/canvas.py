@@ -72,6 +72,7 @@ class Canvas(pg.GraphicsLayoutWidget):
         super().__init__()
         self.turnable = False
         self.is_zoomed = False
+        self._spans = ((0.0, 1.0), (0.0, 1.0))
         self.items_drawn: list[Any] = []
         self._selected: Ints = np.zeros(0, int)
         self.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -95,11 +96,12 @@ class Canvas(pg.GraphicsLayoutWidget):
         self.view_box.sigRangeChangedManually.connect(self._note_zoom)
         self.view_box.sigResized.connect(self._keep_fitted)
 
-    def show_figure(self, figure: Figure) -> None:
-        """The zoom stays as long as the axes do."""
+    def show_figure(self, figure: Figure, hold_still: bool = False) -> None:
+        """The zoom stays as long as the axes do. A scene that is being turned must not be refitted meanwhile."""
         same_axes = self.figure is not None and (self.figure.x, self.figure.y) == (figure.x, figure.y)
         self.figure = figure
-        self._spans = figure.spans()
+        if not hold_still:
+            self._spans = figure.spans()
         self.setBackground(colour(PAPER))
         for item in self.items_drawn:
             self.view_box.removeItem(item)

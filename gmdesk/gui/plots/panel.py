@@ -46,10 +46,13 @@ class PlotPanel(QWidget):
         if self.inset:
             self.inset.setAccessibleName("Shape under the cursor")
             self._inset_caption.setAlignment(Qt.AlignmentFlag.AlignHCenter)
-            beside = QVBoxLayout()
+            column = QWidget()
+            column.setFixedHeight(_USUAL_HEIGHT)
+            beside = QVBoxLayout(column)
+            beside.setContentsMargins(0, 0, 0, 0)
             beside.addWidget(self.inset, 1)
             beside.addWidget(self._inset_caption)
-            pictures.addLayout(beside, 1)
+            pictures.addWidget(column, 1)
             self.canvas.pointed.connect(self._probe)
         scene = self.inset or self.canvas
         scene.turnable = bool(self._turn and getattr(plot, self._turn))
@@ -131,7 +134,7 @@ class PlotPanel(QWidget):
         if self.inset:
             self._probe(*self._probed)
         else:
-            self.canvas.show_figure(self.plot.draw())
+            self.canvas.show_figure(self.plot.draw(), hold_still=not finished)
         if finished:
             self.restyled.emit(style)
 
