@@ -159,6 +159,7 @@ class _Sieve:
         elif predicted:
             self.unknown |= absent
         elif always or self.gaps == "complete rows":
+            self.drop(columns[0].flagged, f"text instead of a number in {name}")
             self.drop(absent, f"no number in {name}")
         if not always:
             self.any_value = ~absent if self.any_value is None else self.any_value | ~absent

@@ -106,10 +106,8 @@ class Grid(QTableView):
         shifted = bool(modifiers & Qt.KeyboardModifier.ShiftModifier)
         row, column = max(self.currentIndex().row(), 0), max(self.currentIndex().column(), 0)
         if key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            # After a run of Tabs, Enter goes back to where the run began, as in Excel.
-            self.finish_typing()
-            column, self._tabbed_from = column if self._tabbed_from is None else self._tabbed_from, None
-            self._go(row - 1 if shifted else row + 1, column)
+            if self.state() != QAbstractItemView.State.EditingState:  # otherwise the editor is about to close
+                self._next_line(-1 if shifted else 1)
         elif key in _STEPS and modifiers & Qt.KeyboardModifier.ControlModifier:
             self._go(*self._edge(row, column, *_STEPS[key]), extend=shifted)
         elif key == Qt.Key.Key_End and modifiers & Qt.KeyboardModifier.ControlModifier:
@@ -132,6 +130,14 @@ class Grid(QTableView):
         if hint in (hints.EditNextItem, hints.EditPreviousItem):  # Tab moves on, without opening the next cell
             action = _Action.MoveNext if hint == hints.EditNextItem else _Action.MovePrevious
             self.setCurrentIndex(self.moveCursor(action, Qt.KeyboardModifier.NoModifier))
+
+        elif hint == hints.SubmitModelCache:
+            self._next_line(1)
+
+    def _next_line(self, step: int) -> None:
+        """After a run of Tabs, Enter goes back to where the run began, as in Excel."""
+        here, began, self._tabbed_from = self.currentIndex(), self._tabbed_from, None
+        self._go(here.row() + step, here.column() if began is None else began)
 
     def _go(self, row: int, column: int, extend: bool = False) -> None:
         target = self.cells.index(min(max(row, 0), self.cells.rowCount() - 1), max(column, 0))

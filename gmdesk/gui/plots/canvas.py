@@ -10,7 +10,7 @@ from PySide6.QtGui import QPainter, QResizeEvent, QWheelEvent
 from gmdesk.core.arrays import Ints
 from gmdesk.core.marks import INK, PAPER, Figure, Guide, Lines, Points, Polygons, Span
 from gmdesk.gui.look import as_html, colour
-from gmdesk.gui.plots.items import FittingAxis, Legend, pen
+from gmdesk.gui.plots.items import FittingAxis, Legend, PointsItem, pen
 from gmdesk.gui.plots.marks import item_for
 from gmdesk.numerics.geometry import inside_polygon
 
@@ -86,7 +86,7 @@ class Canvas(pg.GraphicsLayoutWidget):
         self.ci.addItem(self.legend, 0, 1)
         self.ci.setContentsMargins(4, 10, 4, 2)
         self.view_box.disableAutoRange()
-        self.rings = pg.ScatterPlotItem(size=14, brush=None)
+        self.rings = PointsItem(size=14, brush=None)
         self.tip = pg.TextItem()
         for order, item in enumerate((self.rings, self.tip), 1_000_000):
             item.setZValue(order)

@@ -121,6 +121,13 @@ class FittingAxis(pg.AxisItem):
             painter.restore()
 
 
+class PointsItem(pg.ScatterPlotItem):
+    """Leaves clicks to the canvas, which knows which specimen a point is."""
+
+    def mouseClickEvent(self, event: Any) -> None:
+        event.ignore()
+
+
 class LabelsItem(pg.GraphicsObject):
     """All labels of a mark as one item: an item each takes over a second for 2,000."""
 

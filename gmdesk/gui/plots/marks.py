@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QGraphicsPathItem
 
 from gmdesk.core.marks import Image, Lines, Mark, Points, Polygons, Texts
 from gmdesk.gui.look import colour, symbol_path
-from gmdesk.gui.plots.items import LabelsItem, pen
+from gmdesk.gui.plots.items import LabelsItem, PointsItem, pen
 
 _MOST_POINTS_IN_ONE_STROKE = 3000
 
@@ -18,7 +18,7 @@ _MOST_POINTS_IN_ONE_STROKE = 3000
 def item_for(mark: Mark) -> Any:
     if isinstance(mark, Points):
         ink = colour(mark.colour, mark.opacity)
-        return pg.ScatterPlotItem(
+        return PointsItem(
             x=mark.x, y=mark.y, size=mark.size, symbol=symbol_path(mark.symbol),
             pen=pen(mark.colour, 1.5) if mark.hollow else None, brush=None if mark.hollow else ink,
         )  # fmt: skip

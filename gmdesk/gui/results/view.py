@@ -53,7 +53,7 @@ class ResultView(QWidget):
         self.panel: PlotPanel | None = None
         self.tables: dict[str, ResultTable] = {}
         self.stale = Banner(closable=False)
-        self._rows = plain_label(muted=True)
+        self.rows_label = plain_label(muted=True)
         self._to_sheet = QMenu(self)
         self.buttons = {
             "Edit": flat_button(
@@ -67,7 +67,7 @@ class ResultView(QWidget):
         self.buttons["To sheet"].setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         top = QHBoxLayout()
         top.setContentsMargins(12, 2, 6, 2)
-        top.addWidget(self._rows, 1)
+        top.addWidget(self.rows_label, 1)
         for button in self.buttons.values():
             top.addWidget(button)
         self.scroll_area = QScrollArea(widgetResizable=True)
@@ -133,7 +133,7 @@ class ResultView(QWidget):
     def _build(self, plot_index: int) -> None:
         report = self.result.report
         self._decimal = shown_decimal()
-        self._rows.setText(rows_line(self.result))
+        self.rows_label.setText(rows_line(self.result))
         self._to_sheet.clear()
         for new in report.new_columns:
             self._to_sheet.addAction(without_mnemonic(new.title), partial(self.send_to_sheet, new))
@@ -206,6 +206,7 @@ class ResultView(QWidget):
             self.panel.deleteLater()
         self.panel = panel = panels.PlotPanel(self.result.report.plots[index])
         self._plot_slot.addWidget(panel)
+        panel.show()
         panel.restyled.connect(self._restyle)
         panel.canvas.picked.connect(self._pick)
         self._highlight()
