@@ -56,7 +56,12 @@ def main() -> int:
         threads = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
         pytest = [PYTHON, "-m", "pytest", "-q", "-n", "auto", "--maxprocesses", "4", *arguments]
         return subprocess.call(pytest, cwd=ROOT, env={**os.environ, **threads})
-    checks = (["ruff", "check", "."], ["ruff", "format", "--check", "."], ["mypy", "--strict", "gmdesk"], ["lint-imports"])
+    checks = (
+        ["ruff", "check", "."],
+        ["ruff", "format", "--check", "."],
+        ["mypy", "--strict", "gmdesk"],
+        ["lint-imports"],
+    )
     failed = [tool for tool, *rest in checks if subprocess.call([SCRIPTS / tool, *rest], cwd=ROOT)]
     return 1 if failed else 0
 
