@@ -1,0 +1,79 @@
+"""Adjusted group means: what a model predicts with covariates at their means and other factors weighted equally."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+from math import prod
+
+import numpy as np
+
+from gmdesk.core.arrays import Floats
+from gmdesk.numerics.describe import centre
+from gmdesk.numerics.design import TOLERANCE, Design, Predictor, build_design
+from gmdesk.numerics.inference import t_margin
+from gmdesk.numerics.pairwise import Pairs, tukey_kramer
+
+
+@dataclass(frozen=True, eq=False)
+class MarginalMeans:
+    """NaN is a mean that the data do not determine, such as one that would average over an empty cell."""
+
+    factors: tuple[str, ...]
+    cells: tuple[tuple[str, ...], ...]  # each mean's level of each factor; the last factor changes fastest
+    means: Floats
+    covariance: Floats
+    df: int
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(", ".join(cell) for cell in self.cells)
+
+    @property
+    def se(self) -> Floats:
+        return np.sqrt(np.diag(self.covariance))
+
+    def margins(self, confidence: float) -> Floats:
+        return t_margin(self.se, self.df, confidence)
+
+    def pairs(self, confidence: float) -> Pairs:
+        return tukey_kramer(self.means, self.covariance, self.df, confidence)
+
+
+def marginal_means(design: Design, response: Floats, factors: Sequence[str]) -> MarginalMeans:
+    """The means of each combination of the named factors of the design, as R's emmeans gives them."""
+    terms = [block.predictors for block in design.blocks]
+    by_name = {each.name: each for term in terms for each in term if each.levels}
+    chosen = [by_name[name] for name in factors]
+    x_mean, x = centre(build_design(terms).columns)
+    y_mean, y = centre(response)
+    lengths = np.linalg.norm(x, axis=0)
+    lengths[lengths == 0] = 1
+    left, singular, right = np.linalg.svd(x / lengths, full_matrices=False)
+    kept = singular > TOLERANCE
+    left, singular, right = left[:, kept], singular[kept], right[kept]
+
+    wanted = np.hstack([_cell_rows(terms, index, chosen) for index in range(len(terms))])
+    wanted = (wanted - x_mean) / lengths
+    outside = np.linalg.norm(wanted - wanted @ right.T @ right, axis=1)
+    weights = wanted @ right.T / singular
+    weights[outside > 1e-7 * np.linalg.norm(wanted, axis=1) + 1e-12] = np.nan
+
+    effects = left.T @ y
+    residuals, df = y - left @ effects, len(y) - len(singular) - 1
+    covariance = float(residuals @ residuals) / df * (1 / len(y) + weights @ weights.T)
+    cells = tuple(product(*(each.levels for each in chosen)))
+    return MarginalMeans(tuple(factors), cells, y_mean + weights @ effects, covariance, df)
+
+
+def _cell_rows(terms: list[tuple[Predictor, ...]], index: int, chosen: list[Predictor]) -> Floats:
+    """One term's columns for each cell. Only its own factors are crossed: all at once could be millions of rows."""
+    crossed = list(dict.fromkeys([*chosen, *(each for each in terms[index] if each.levels)]))
+    grid = np.indices([len(each.levels) for each in crossed], dtype=float).reshape(len(crossed), -1)
+    values = dict(zip(crossed, grid, strict=True))
+    on_grid = {
+        each: replace(each, values=values.get(each, np.full(grid.shape[1], 0 if each.levels else each.values.mean())))
+        for term in terms
+        for each in term
+    }
+    columns = build_design([[on_grid[each] for each in term] for term in terms[: index + 1]]).blocks[index].columns
+    return np.asarray(columns.reshape(prod(len(each.levels) for each in chosen), -1, columns.shape[1]).mean(axis=1))
