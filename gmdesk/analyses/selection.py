@@ -9,6 +9,7 @@ import numpy as np
 from gmdesk.analyses.cases import Cases, LeftOut
 from gmdesk.core.arrays import Bools
 from gmdesk.core.column import Column
+from gmdesk.core.distance_matrix import find_matrix
 from gmdesk.core.errors import InputError
 from gmdesk.core.formula import Formula
 from gmdesk.core.landmarks import LandmarkSet
@@ -47,7 +48,11 @@ def select_cases(
             _check_count(sheet, kind, value, title)
             for name in value:
                 sieve.need_group(sheet.column(name), Group(kind.label))
+        elif isinstance(kind, Variables) and kind.or_distances and value and (pasted := find_matrix(sheet, value)):
+            sieve.drop(~np.isin(np.arange(len(sheet)), pasted.rows), "not in the distance matrix")
         elif isinstance(kind, Variables) and value:
+            if len(value) == len(sheet) and find_matrix(sheet, value):
+                sieve.notes.append("The columns look like a distance matrix, but were treated as measurements.")
             _check_count(sheet, kind, value, title)
             for name in value:
                 sieve.need_numbers(name)

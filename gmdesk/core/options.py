@@ -180,6 +180,7 @@ class Variables(Option):
     at_least: int = 1
     at_most: int | None = None
     usually: int | None = None  # how many the dialog ticks when nothing is selected; None is all
+    or_distances: bool = False  # the columns may be a pasted distance matrix, whose gaps lose no rows
 
     def clean(self, value: Any) -> tuple[str, ...]:
         names = tuple(map(str, _items(value)))

@@ -27,7 +27,7 @@ def agglomerate(space: Space, linkage: str) -> Tree:
         # Measurements in whole millimetres tie often, and then the order of merging changes the tree.
         if not np.diff(np.sort(distances)).all():
             return _merge_in_row_order(spatial.distance.squareform(distances), linkage)
-    if linkage in ("ward", "centroid") or (linkage == "single" and space.metric == "euclidean"):
+    if linkage in ("ward", "centroid", "single") and space.is_euclidean:
         return Tree(fastcluster.linkage_vector(space.points - space.points.mean(axis=0), linkage))
     require_memory(4.0 * n * n, f"Clustering {n:,} rows by {linkage} linkage", "Ward's method needs far less")
     return Tree(fastcluster.linkage(space.condensed(), linkage, preserve_input=False))
