@@ -6,7 +6,7 @@ from typing import Any
 from gmdesk.core.column import Column
 from gmdesk.core.configurable import Configurable, Declared
 from gmdesk.core.errors import InputError
-from gmdesk.core.options import Factors, Group, Landmarks, Levels, Option, Rows, Terms, Variable, Variables
+from gmdesk.core.options import Categories, Factors, Group, Landmarks, Levels, Option, Rows, Terms, Variable, Variables
 from gmdesk.core.sheet import SIZE_MEASURES, Sheet
 from gmdesk.core.terms import Part, spell_term
 
@@ -21,6 +21,9 @@ def candidates(kind: Option, sheet: Sheet) -> list[str]:
     in_sets = {column_id for each in sheet.landmark_sets for column_id in each.column_ids}
     if isinstance(kind, Terms):
         return [c.name for c in sheet.columns if c.kind == "group"] + candidates(Variable(kind.label), sheet)
+    if isinstance(kind, Categories):
+        numbers = candidates(Variables(kind.label), sheet) if kind.numbers_when else []
+        return list(dict.fromkeys([*candidates(Group(kind.label), sheet), *numbers]))
     if isinstance(kind, Group | Factors):
         others = (c for c in sheet.with_row_names if c.kind != "group" and c.id not in in_sets and c.name)
         return [c.name for c in sheet.columns if c.kind == "group"] + [c.name for c in others if _has_codes(c)]
@@ -62,7 +65,8 @@ def starting_values(
     singles = [option for option in singles if option.required]
     lists = [option for option in declared.values() if isinstance(option.kind, Variables) and not option.kind.rare]
     factor_lists = [option for option in lists if isinstance(option.kind, Factors)]
-    lists = [option for option in lists if option not in factor_lists]
+    counted = [o for o in lists if isinstance(o.kind, Categories) and not o.kind.are_numbers(values)]
+    lists = [option for option in lists if option not in factor_lists + counted]
     models = [option for option in declared.values() if isinstance(option.kind, Terms)]
     pool = numbers or _measurements(sheet)
     for option in singles:
@@ -76,6 +80,12 @@ def starting_values(
             values[option.name] = _columns(option, sheet, pool, bool(numbers), bool(groups) or bool(sheet.group_column))
 
     spare_groups = groups or [column.name for column in sheet.columns if column.kind == "group"]
+    for option in counted:
+        assert isinstance(option.kind, Categories)
+        if selected or is_open(option):
+            usual = candidates(Group(option.kind.label), sheet)[: option.kind.usually]
+            values[option.name] = tuple([column.name for column in selected] or usual)[: option.kind.at_most] or None
+        spare_groups = [name for name in spare_groups if name not in (values[option.name] or ())]
     for option in factor_lists:
         if groups or is_open(option):
             assert isinstance(option.kind, Factors)

@@ -13,7 +13,7 @@ from gmdesk.core.distance_matrix import find_matrix
 from gmdesk.core.errors import InputError
 from gmdesk.core.formula import Formula
 from gmdesk.core.landmarks import LandmarkSet
-from gmdesk.core.options import Factors, Group, Landmarks, Levels, Option, Rows, Terms, Variable, Variables
+from gmdesk.core.options import Categories, Factors, Group, Landmarks, Levels, Option, Rows, Terms, Variable, Variables
 from gmdesk.core.sheet import Sheet
 from gmdesk.core.terms import is_factor, parse_terms
 from gmdesk.core.words import count, listing, quoted, suggestion
@@ -50,6 +50,10 @@ def select_cases(
                 sieve.need_group(sheet.column(name), Group(kind.label))
         elif isinstance(kind, Variables) and kind.or_distances and value and (pasted := find_matrix(sheet, value)):
             sieve.drop(~np.isin(np.arange(len(sheet)), pasted.rows), "not in the distance matrix")
+        elif isinstance(kind, Categories) and value and not kind.are_numbers(options):
+            _check_count(sheet, kind, value, title)
+            for name in value:
+                sieve.need_categories(sheet.column(name))
         elif isinstance(kind, Variables) and value:
             if len(value) == len(sheet) and find_matrix(sheet, value):
                 sieve.notes.append("The columns look like a distance matrix, but were treated as measurements.")
@@ -105,6 +109,7 @@ class _Sieve:
         self.kept = np.ones(len(sheet), bool)
         self.unknown = np.zeros(len(sheet), bool)
         self.any_value: Bools | None = None
+        self.lacking = "number"
         self.left_out: list[LeftOut] = []
         self.flagged: list[tuple[Column, int]] = []
         self.notes: list[str] = []
@@ -147,6 +152,14 @@ class _Sieve:
                 f"In {column.name}, {quoted(first[twin.casefold()])} and {quoted(twin)} differ only in "
                 "case and count as two groups."
             )
+
+    def need_categories(self, column: Column) -> None:
+        self.need_group(column, Group(column.name, unknown="kept"))
+        present = column.groups.codes >= 0
+        if self.gaps == "complete rows":
+            self.drop(~present, f"no value in {column.name}")
+        self.any_value = present if self.any_value is None else self.any_value | present
+        self.lacking = "value"
 
     def need_numbers(self, name: str, predicted: bool = False, always: bool = False) -> None:
         """`always` is for a predictor, which a row needs whatever the analysis does about other gaps."""
@@ -209,7 +222,7 @@ class _Sieve:
             notes.insert(0, f"Text in a number column counts as missing: {', '.join(cells)}{more}.")
         candidates = np.flatnonzero(self.kept & ~self.unknown)
         if self.gaps == "available values" and self.any_value is not None:
-            self.drop(~self.any_value & ~self.unknown, "no number in any of the columns")
+            self.drop(~self.any_value & ~self.unknown, f"no {self.lacking} in any of the columns")
         fitted = Cases(
             self.sheet, np.flatnonzero(self.kept & ~self.unknown), candidates, tuple(self.left_out), tuple(notes)
         )

@@ -16,7 +16,7 @@ import numpy as np
 from gmdesk.core.errors import InputError
 from gmdesk.core.formula import Formula
 from gmdesk.core.sheet import SIZE_MEASURES
-from gmdesk.core.spelling import parse_number, spell
+from gmdesk.core.spelling import has_two_readings, parse_number, spell
 from gmdesk.core.terms import parse_terms, spell_term
 from gmdesk.core.words import listing, quoted
 
@@ -102,6 +102,25 @@ class Choice(Option):
 @dataclass(frozen=True, eq=False)
 class Text(Option):
     example: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class NumberRows(Text):
+    """A small typed table, with semicolons between its rows: '1 0; 0 5'."""
+
+    def clean(self, value: Any) -> str:
+        given = value.replace("\n", ";").split(";") if isinstance(value, str) else _items(value)
+        for word in (word for row in given if isinstance(row, str) for word in row.split()):
+            if "," in word and has_two_readings(word):
+                raise BadValue(f"has {quoted(word)}, which can be read in two ways; write it without a comma")
+        rows = [row for row in map(Numbers(self.label).clean, given) if row]
+        if len(set(map(len, rows))) != 1:
+            raise BadValue(f"must be rows of equal length with semicolons between them, such as {self.example}")
+        return "; ".join(" ".join(map(spell, row)) for row in rows)
+
+    @staticmethod
+    def array(value: str) -> np.typing.NDArray[np.float64]:
+        return np.array([row.split() for row in value.split(";")], dtype=float)
 
 
 @dataclass(frozen=True, eq=False)
@@ -205,6 +224,17 @@ class Landmarks(Variables):
 @dataclass(frozen=True, eq=False)
 class Factors(Variables):
     """Several group columns, as the factors of a design."""
+
+
+@dataclass(frozen=True, eq=False)
+class Categories(Variables):
+    """Columns of any type whose values are counted. Unlike factors, their gaps are handled like those of numbers."""
+
+    _: KW_ONLY
+    numbers_when: tuple[Any, ...] = ()  # like `when`: while it holds, they are number columns instead
+
+    def are_numbers(self, options: Mapping[str, Any]) -> bool:
+        return bool(self.numbers_when) and options[self.numbers_when[0]] in self.numbers_when[1:]
 
 
 @dataclass(frozen=True, eq=False)
