@@ -43,9 +43,9 @@ class BoxPlot(SideBySide):
                 marks.append(Polygons((_mirrored(at, 0.42 * half / half.max(), y),), colour, opacity=0.12))
             marks += self._box(at, stats, colour)
             if self.points:
-                marks.append(_strip(at, sample, 0.18))
+                marks.append(strip(at, sample, 0.18))
             elif self.outliers and stats.outside.any():
-                marks.append(_strip(at, sample, 0, stats.outside))
+                marks.append(strip(at, sample, 0, stats.outside))
         return self.figure(marks)
 
     def _box(self, at: int, stats: Box, colour: str) -> list[Mark]:
@@ -76,7 +76,7 @@ class MeansPlot(SideBySide):
         described = [describe(sample.values, self.confidence) for sample in shown]
         at = np.arange(len(shown), dtype=np.float64) + 0.2 * self.points
         lower, mean, upper = np.array([(each.lower, each.mean, each.upper) for each in described]).T
-        strips = [_strip(i - 0.08, sample, 0.14) for i, sample in enumerate(shown)] if self.points else []
+        strips = [strip(i - 0.08, sample, 0.14) for i, sample in enumerate(shown)] if self.points else []
         intervals = Lines(*segments(np.column_stack([at, lower]), np.column_stack([at, upper])), INK, width=2)
         return self.figure(
             [*strips, intervals, Points(at, mean, INK, size=8, opacity=1)],
@@ -84,7 +84,7 @@ class MeansPlot(SideBySide):
         )
 
 
-def _strip(at: float, sample: Sample, half_width: float, kept: Bools | slice = slice(None)) -> Points:
+def strip(at: float, sample: Sample, half_width: float, kept: Bools | slice = slice(None)) -> Points:
     """Points spread sideways by rank, evenly and the same every time."""
     values = sample.values[kept]
     ranks = np.argsort(np.argsort(values, kind="stable"))

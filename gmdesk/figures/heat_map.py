@@ -6,7 +6,7 @@ import numpy as np
 
 from gmdesk.core.arrays import Floats, Ints
 from gmdesk.core.marks import Axis, Figure, Image, Key, Mark, Texts
-from gmdesk.core.options import Flag
+from gmdesk.core.options import Flag, Pick
 from gmdesk.core.report import Plot
 
 _LOW, _ZERO, _HIGH = (213, 94, 0), (247, 247, 247), (0, 114, 178)
@@ -14,17 +14,20 @@ _MOST_CELLS_LABELLED = 400
 
 
 class HeatMap(Plot):
-    values: Floats  # rows x columns; NaN is left clear
+    values: Floats  # rows x columns, or one such matrix for each of `layers`; NaN is left clear
     rows: tuple[str, ...]
     columns: tuple[str, ...]
     limit: float | None = None  # the value, up or down from zero, that gets the full colour
     row_title: str = ""
     column_title: str = ""
+    layers: tuple[str, ...] = ("",)
 
+    layer: Annotated[int, Pick("Show", "layers")] = 0
     numbers: Annotated[bool, Flag("Numbers")] = True
 
     def draw(self) -> Figure:
-        values, known = self.values, np.isfinite(self.values)
+        values = self.values[self.layer] if self.values.ndim == 3 else self.values
+        known = np.isfinite(values)
         limit = self.limit or float(np.abs(values[known]).max(initial=0)) or 1.0
         shares = np.clip(np.where(known, values, 0) / limit, -1, 1)
         pixels = np.dstack([_colours(shares), 255 * known]).astype(np.uint8)

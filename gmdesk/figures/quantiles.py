@@ -1,42 +1,66 @@
 """Q-Q plots."""
 
+from typing import Annotated
+
 import numpy as np
 
 from gmdesk.core.arrays import Floats
 from gmdesk.core.lazy import special
-from gmdesk.core.marks import Axis, Figure, Lines, Mark, Points
-from gmdesk.figures.samples import SamplesPlot
+from gmdesk.core.marks import Axis, Figure, Lines, Mark, Points, Polygons
+from gmdesk.core.options import Flag
+from gmdesk.figures.samples import Sample, SamplesPlot
+from gmdesk.numerics import distributions
+from gmdesk.numerics.describe import quartile_line
+from gmdesk.numerics.normality import plotting_positions
+
+Band = Annotated[bool, Flag("95% band", help="Where each point would fall 95% of the time. A few may lie outside.")]
+
+STANDARD = {
+    "normal": distributions.normal(0, 1),
+    "exponential": distributions.gamma(1, 1),
+    "uniform": distributions.uniform(0, 1),
+}
 
 
 class QuantilePlot(SamplesPlot):
-    """Against the normal distribution, with a line through the quartiles, or against chi-squared."""
+    """Against a standard distribution, with a line through the quartiles, or against chi-squared, with y = x."""
 
+    against: str = "normal"
     chi_squared_df: int | None = None
 
+    band: Band = False
+
+    @property
+    def reference(self) -> distributions.Distribution:
+        return distributions.chi_squared(self.chi_squared_df) if self.chi_squared_df else STANDARD[self.against]
+
+    def line(self, values: Floats) -> tuple[float, float]:
+        """Its intercept and slope."""
+        return (0, 1) if self.chi_squared_df else quartile_line(values, self.reference.quantile(np.array([0.25, 0.75])))
+
     def draw(self) -> Figure:
-        marks: list[Mark] = []
-        for sample in self.shown():
-            order, level, n = np.argsort(sample.values, kind="stable"), sample.level, len(sample.values)
-            offset = 3 / 8 if n <= 10 else 1 / 2  # R's plotting positions
-            x = self._quantiles((np.arange(1, n + 1) - offset) / (n + 1 - 2 * offset))
-            line = ends = x[[0, -1]]
-            if self.chi_squared_df is None:
-                (low, high), (q1, q3) = (
-                    self._quantiles(np.array([0.25, 0.75])),
-                    np.quantile(sample.values, [0.25, 0.75]),
-                )
-                line = q1 + (ends - low) * (q3 - q1) / (high - low)
-            marks.append(Lines(ends, line, level.colour, width=1.2))
-            marks.append(Points(x, sample.values[order], level.colour, level.symbol, size=6, rows=sample.rows[order]))
-        against = "Normal" if self.chi_squared_df is None else f"Chi-squared ({self.chi_squared_df} df)"
+        drawn = [self._marks(sample) for sample in self.shown()]
+        df = self.chi_squared_df
         return Figure(
-            Axis(f"{against} quantile"),
+            Axis(f"Chi-squared ({df} df) quantile" if df else f"{self.against.capitalize()} quantile"),
             Axis(self.variable_name),
-            tuple(marks),
+            tuple(mark for layer in zip(*drawn, strict=True) for mark in layer),
             legend=self.keys(""),
             specimens=self.samples.specimens,
         )
 
-    def _quantiles(self, shares: Floats) -> Floats:
-        df = self.chi_squared_df
-        return np.asarray(special.ndtri(shares) if df is None else special.chdtri(df, 1 - shares))
+    def _marks(self, sample: Sample) -> list[Mark]:
+        order, level, n = np.argsort(sample.values, kind="stable"), sample.level, len(sample.values)
+        x, (intercept, slope) = self.reference.quantile(plotting_positions(n)), self.line(sample.values)
+        size = 6 if n <= 500 else 3
+        marks: list[Mark] = [
+            Lines(x[[0, -1]], intercept + slope * x[[0, -1]], level.colour, width=1.2),
+            Points(x, sample.values[order], level.colour, level.symbol, size=size, rows=sample.rows[order]),
+        ]
+        if self.band:
+            # The share below the k-th smallest of n values has a beta distribution.
+            k = np.unique(np.searchsorted(x, np.linspace(x[0], x[-1], 200)).clip(0, n - 1)) + 1
+            low, high = (self.reference.quantile(special.betaincinv(k, n + 1 - k, p)) for p in (0.025, 0.975))
+            outline = np.column_stack([np.r_[x[k - 1], x[k - 1][::-1]], intercept + slope * np.r_[low, high[::-1]]])
+            marks.insert(0, Polygons((outline,), level.colour, opacity=0.1, outline=0))
+        return marks

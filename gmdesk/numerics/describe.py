@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gmdesk.core.arrays import Floats
+from gmdesk.core.arrays import Floats, Ints
 from gmdesk.numerics.inference import t_margin
 
 
@@ -43,6 +43,23 @@ def is_constant(values: Floats) -> np.typing.NDArray[np.bool_]:
     """Along the first axis: whether the values differ by no more than rounding."""
     low, high = values.min(axis=0), values.max(axis=0)
     return np.asarray(high - low <= 4 * np.finfo(float).eps * np.maximum(np.abs(low), np.abs(high)))
+
+
+def quartile_line(values: Floats, expected: Floats) -> tuple[float, float]:
+    """The intercept and slope of a Q-Q plot's line, through the quartiles and the `expected` ones."""
+    q1, q3 = np.quantile(values, [0.25, 0.75])
+    slope = (q3 - q1) / (expected[1] - expected[0])
+    return float(q1 - slope * expected[0]), float(slope)
+
+
+def means_at(x: Floats, y: Floats, confidence: float) -> tuple[Floats, Ints, Floats, Floats]:
+    """Each different x in order, how many y it has, their mean, and half its interval (NaN for a single one)."""
+    places, place, sizes = np.unique(x, return_inverse=True, return_counts=True)
+    means = (np.bincount(place, y) / sizes).astype(np.float64)
+    squares, margins = np.bincount(place, (y - means[place]) ** 2), np.full(len(places), np.nan)
+    for n in np.unique(sizes[sizes > 1]).tolist():
+        margins[sizes == n] = t_margin(np.sqrt(squares[sizes == n] / (n - 1) / n), n - 1, confidence)
+    return places, sizes, means, margins
 
 
 def describe(values: Floats, confidence: float = 0.95) -> Description:

@@ -16,11 +16,19 @@ def bin_edges(values: Floats, bins: int | None) -> Floats:
         return np.array([low - half, high + half])
     if bins:
         return np.linspace(low, high, bins + 1)
-    wanted = (high - low) / math.ceil(math.log2(len(values)) + 1)
-    decade = 10.0 ** math.floor(math.log10(wanted))
-    # Each step is preferred a little before the midpoint, so that bins err on the wide side.
-    step = decade * next(s for s, up_to in ((1, 1.4), (2, 2.8), (5, 7), (10, math.inf)) if wanted <= up_to * decade)
+    step = round_step((high - low) / math.ceil(math.log2(len(values)) + 1))
     return step * np.arange(math.floor(low / step + 1e-7), math.ceil(high / step - 1e-7) + 1, dtype=np.float64)
+
+
+def round_step(wanted: float) -> float:
+    decade = 10.0 ** math.floor(math.log10(wanted))
+    # Each step is preferred a little before the midpoint, so that steps err on the wide side.
+    return decade * next(s for s, up_to in ((1, 1.4), (2, 2.8), (5, 7), (10, math.inf)) if wanted <= up_to * decade)
+
+
+def cumulative_margin(n: int, confidence: float) -> float:
+    """Half the height of Dvoretzky, Kiefer and Wolfowitz's band around an empirical distribution function."""
+    return math.sqrt(math.log(2 / (1 - confidence)) / (2 * n))
 
 
 def bin_of(values: Floats, edges: Floats) -> Ints:
