@@ -26,12 +26,15 @@ if TYPE_CHECKING:
     import pandas as pandas
     import psutil as psutil
     import python_calamine as python_calamine
+    import sklearn as sklearn
     from scipy import interpolate as interpolate
     from scipy import linalg as linalg
     from scipy import optimize as optimize
     from scipy import spatial as spatial
     from scipy import special as special
     from scipy import stats as stats
+    from sklearn import linear_model as linear_model
+    from sklearn import svm as svm
 
 else:
     chardet = _Lazy("chardet")
@@ -40,12 +43,15 @@ else:
     pandas = _Lazy("pandas")
     psutil = _Lazy("psutil")
     python_calamine = _Lazy("python_calamine")
+    sklearn = _Lazy("sklearn")
     interpolate = _Lazy("scipy.interpolate")
     linalg = _Lazy("scipy.linalg")
     optimize = _Lazy("scipy.optimize")
     spatial = _Lazy("scipy.spatial")
     special = _Lazy("scipy.special")
     stats = _Lazy("scipy.stats")
+    linear_model = _Lazy("sklearn.linear_model")
+    svm = _Lazy("sklearn.svm")
 
 
 def lazy(module: str) -> Any:

@@ -89,7 +89,7 @@ class ValidatedHistogram(Histogram):
 
 
 def validated_score_plot(plain: Plot, validated: Floats, by_chance: Projection) -> Plot:
-    """What `score_plot` gave for the fitted scores, made to lead with the `validated` ones and to offer those of shuffled labels."""
+    """A `score_plot` of fitted scores, made to lead with the `validated` ones and to offer shuffled labels."""
     if isinstance(plain, Histogram):
         return ValidatedHistogram(**vars(plain), validated=validated, by_chance=by_chance)
     assert isinstance(plain, ScorePlot)

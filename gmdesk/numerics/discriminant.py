@@ -11,6 +11,7 @@ from gmdesk.numerics.describe import centre
 from gmdesk.numerics.pca import largest_signs, principal_axes
 
 _TOLERANCE = 1e-7  # on singular values of standardised data
+NO_VARIATION = "The specimens do not vary within their groups, so there is nothing to discriminate by."
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +22,7 @@ class Discriminant:
     sizes: Ints
     within_rank: int
     components: int | None  # the principal components that stood in for too many variables
+    shrinkage: float = 0
 
     def whiten(self, values: Floats) -> Floats:
         return (values - self.mean) @ self.whitening
@@ -43,6 +45,17 @@ def group_means(values: Floats, codes: Ints, groups: int) -> Floats:
     return np.asarray(members @ values / members.sum(axis=1, keepdims=True))
 
 
+def orthonormal_scores(values: Floats, one_unit: bool) -> tuple[Floats, Floats, Floats]:
+    """The mean, and the directions and scores of all principal components, scaled to sums of squares of 1."""
+    mean, centred = centre(values)
+    sd = np.ones(values.shape[1]) if one_unit else centred.std(axis=0)
+    sd[sd == 0] = 1
+    centred /= sd
+    singular, basis = principal_axes(centred, min(centred.shape[1], len(values) - 1), _TOLERANCE)
+    basis = basis / singular
+    return mean, basis / sd[:, None], centred @ basis
+
+
 def fit_discriminant(values: Floats, codes: Ints, one_unit: bool = False, spare_df: int = 1) -> Discriminant:
     """Redundant variables are harmless. Where there are too many to estimate their covariance within groups,
     the leading principal components stand in: half as many as there are degrees of freedom.
@@ -52,28 +65,50 @@ def fit_discriminant(values: Floats, codes: Ints, one_unit: bool = False, spare_
     """
     sizes = np.bincount(codes)
     df = len(values) - len(sizes)
-    mean, centred = centre(values)
-    sd = np.ones(values.shape[1]) if one_unit else centred.std(axis=0)
-    sd[sd == 0] = 1
-    centred /= sd
-    singular, basis = principal_axes(centred, min(centred.shape[1], len(values) - 1), _TOLERANCE)
-    basis = basis / singular
-    scores = centred @ basis
+    mean, basis, scores = orthonormal_scores(values, one_unit)
     means = group_means(scores, codes, len(sizes))
     within = scores - means[codes]
     # The scores are orthonormal, so these are the shares of variation that lie within groups.
     shares, axes = np.linalg.eigh(within.T @ within)
     within_rank = int(np.count_nonzero(shares > 1e-13))
     components = None
-    if len(singular) > df - spare_df or within_rank < len(singular):
+    if len(shares) > df - spare_df or within_rank < len(shares):
         components = max(1, min(within_rank, df // 2))
         basis, means, within = basis[:, :components], means[:, :components], within[:, :components]
         shares, axes = np.linalg.eigh(within.T @ within)
     varying = shares > 1e-13
     if not varying.any():
-        raise InputError("The specimens do not vary within their groups, so there is nothing to discriminate by.")
+        raise InputError(NO_VARIATION)
     sphering = axes[:, varying] * np.sqrt(df / shares[varying])
-    return Discriminant(mean, basis @ sphering / sd[:, None], means @ sphering, sizes, within_rank, components)
+    return Discriminant(mean, basis @ sphering, means @ sphering, sizes, within_rank, components)
+
+
+def fit_shrunken(values: Floats, codes: Ints, one_unit: bool, amount: float | None) -> Discriminant:
+    """Moves the pooled covariance `amount` of the way to its diagonal or, with `one_unit`, to its mean variance.
+
+    Without an amount, Ledoit and Wolf's estimate of the best one is used.
+    """
+    sizes = np.bincount(codes)
+    (n, p), df = values.shape, len(values) - len(sizes)
+    mean, centred = centre(values)
+    total = (centred * centred).sum(axis=0)
+    squares = ((centred - group_means(centred, codes, len(sizes))[codes]) ** 2).sum(axis=0)
+    if not (varying := squares > 1e-13 * total).any():
+        raise InputError(NO_VARIATION)
+    sd = np.ones(p) if one_unit else np.where(varying, np.sqrt(squares), np.inf)
+    # What lies outside the span of the rows is equally far from every group, so no p x p matrix is needed.
+    basis = principal_axes(centred / sd, min(p, n - 1), _TOLERANCE)[1] / sd[:, None]
+    scores = centred @ basis
+    means = group_means(scores, codes, len(sizes))
+    within = scores - means[codes]
+    roots, axes = np.linalg.eigh(within.T @ within)
+    if amount is None:
+        spread = (roots**2).sum() - roots.sum() ** 2 / p
+        noise = ((within * within).sum(axis=1) ** 2).sum() - (roots**2).sum() / n
+        amount = float(np.clip(noise / spread, 1e-9, 1)) if spread > 1e-12 * roots.sum() ** 2 else 1.0
+    sphering = axes * np.sqrt(df / ((1 - amount) * np.maximum(roots, 0) + amount * roots.sum() / p))
+    rank = int(np.count_nonzero(roots > 1e-13 * roots[-1]))
+    return Discriminant(mean, basis @ sphering, means @ sphering, sizes, rank, None, amount)
 
 
 def canonical_variates(model: Discriminant) -> CanonicalVariates:
@@ -86,12 +121,6 @@ def canonical_variates(model: Discriminant) -> CanonicalVariates:
     contrast = (model.centroids[-1] - model.centroids[0]) @ directions
     signs = np.where(np.abs(contrast) > 1e-9, np.sign(contrast), largest_signs(model.centroids @ directions))
     return CanonicalVariates(singular[:kept] ** 2 / (n - groups), model.whitening @ directions * signs)
-
-
-def posteriors(squared_distances: Floats, priors: Floats) -> Floats:
-    scores = np.log(priors) - squared_distances / 2
-    weights = np.exp(scores - scores.max(axis=1, keepdims=True))
-    return np.asarray(weights / weights.sum(axis=1, keepdims=True))
 
 
 def leave_one_out(

@@ -1,1 +1,5 @@
-SECTIONS = {"-Ordination": ("pca",), "-Classification": ("lda",), "-Clustering": ("cluster",)}
+SECTIONS = {
+    "-Ordination": ("pca",),
+    "-Classification": ("lda", "qda", "svm", "compare-classifiers"),
+    "-Clustering": ("cluster",),
+}

@@ -1,135 +1,166 @@
+from dataclasses import replace
 from typing import Annotated
 
 import numpy as np
 
-from gmdesk.analyses.base import Analysis
-from gmdesk.analyses.cases import Cases, Matrix
-from gmdesk.analyses.classification import classification_report, require_members
-from gmdesk.analyses.common_options import Columns
+from gmdesk.analyses.cases import Cases
+from gmdesk.analyses.classification import classification_report
+from gmdesk.analyses.classifier import Classifier, Study
+from gmdesk.analyses.discriminant_tables import equation, sectioning_point, step_table, variate_tables
 from gmdesk.analyses.score_plots import axis_names, axis_titles, score_plot, score_table, shape_axes
+from gmdesk.core.arrays import Floats, Ints
+from gmdesk.core.column import Column
 from gmdesk.core.errors import InputError
-from gmdesk.core.groups import Groups, Specimens
-from gmdesk.core.options import Group
-from gmdesk.core.progress import Progress
-from gmdesk.core.report import Report, Table, counts, matrix, numbers, shares, texts
+from gmdesk.core.options import Choice, Flag, Number
+from gmdesk.core.progress import Progress, stage
+from gmdesk.core.report import NewColumns, Plot, Report, finding
 from gmdesk.core.words import count, listing, quoted
+from gmdesk.figures.validated_scores import Projection, validated_score_plot
 from gmdesk.numerics.describe import is_constant
-from gmdesk.numerics.discriminant import (
-    Discriminant,
-    canonical_variates,
-    fit_discriminant,
-    group_means,
-    leave_one_out,
-    posteriors,
-)
+from gmdesk.numerics.discriminant import canonical_variates
+from gmdesk.numerics.linear_classifier import Linear, LinearModel, validated_scores
+from gmdesk.numerics.validation import shuffled_labels, stratified_folds
+
+_DF_FOR_EACH_VARIABLE = 5  # with fewer, variates separate even random groups visibly
+_MOST_FOLDS_FOR_SCORES = 60
+_SHRINKAGE = {
+    "none": "None",
+    "automatic": "Automatic (Ledoit-Wolf)",
+    **{f"{percent / 100:g}": f"{percent}%" for percent in (1, 5, *range(10, 101, 10))},
+}
 
 
-class Lda(Analysis):
+class Lda(Classifier):
     """Finds the combinations of variables that best separate known groups, and how well they classify."""
 
     title = "Discriminant analysis (LDA)"
-    synonyms = ("CVA", "canonical variates", "discriminant function", "DFA", "classification")
+    synonyms = ("CVA", "canonical variates", "discriminant function", "DFA", "classification", "stepwise discriminant")
     example = ("ape-skulls", {"columns": ["landmarks"], "group": "species"})
 
-    columns: Columns
-    group: Annotated[
+    stepwise: Annotated[bool, Flag("Choose variables stepwise", help="By Wilks' lambda, again in every fold.")] = False
+    most_variables: Annotated[
+        int | None, Number("At most", 1, whole=True, unset="no limit", when=("stepwise", True))
+    ] = None
+    p_to_enter: Annotated[
+        float, Number("p to enter", 0, 1, when=("stepwise", True), help="A variable leaves again at twice this p.")
+    ] = 0.05
+    shrinkage: Annotated[
         str,
-        Group(
-            "Group", unknown="predicted", at_least=2, help="Rows with an empty or ? group are classified, not fitted."
+        Choice(
+            "Shrinkage", _SHRINKAGE, rare=True,
+            help="Weakens the correlations between variables, which steadies a model with many of them.",
         ),
-    ]
+    ] = "none"  # fmt: skip
 
-    def check(self, cases: Cases) -> None:
-        require_members(cases.groups(self.group), 2)
+    def method(self, study: Study) -> Linear:
+        return Linear(
+            study.priors,
+            study.one_unit,
+            study.fewest_df,
+            None if self.shrinkage == "automatic" else 0 if self.shrinkage == "none" else float(self.shrinkage),
+            self.p_to_enter if self.stepwise else None,
+            self.most_variables,
+        )
 
     def report(self, cases: Cases, progress: Progress) -> Report:
-        data, specimens, groups = (cases.matrix(self.columns), cases.specimens(self.group), cases.groups(self.group))
-        _require_variation_within(data, groups)
-        model = fit_discriminant(data.values, groups.codes, one_unit=bool(data.shapes))
-        variates = canonical_variates(model)
+        study = self.study(cases)
+        _require_variation_within(study)
+        method = self.method(study)
+        many = study.fitted - len(study.priors) < _DF_FOR_EACH_VARIABLE * study.data.dimensions
+        share = 0.7 if many else 1
+        outcome = self.outcome(study, "LDA", method, stage(progress, 0, share))
+        model = outcome.model
+        assert isinstance(model, LinearModel)
+        variates = canonical_variates(model.fit)
         eigenvalues = variates.eigenvalues
         if eigenvalues[0] < 1e-20:
             raise InputError(f"The groups of {quoted(self.group)} have the same means, so nothing separates them.")
         names = axis_names("LD", len(eigenvalues))
-        scores = (data.values - model.mean) @ variates.coefficients
-        centroids = group_means(scores, groups.codes, len(groups.levels))
+        scores = (study.values - model.fit.mean) @ variates.coefficients
+        fitted = scores[: study.fitted]
+        classified = classification_report(study, [outcome])
 
-        priors = np.full(len(groups.levels), 1 / len(groups.levels))
-        validated = leave_one_out(model, data.values, groups.codes, bool(data.shapes), progress)
-        shown, shown_scores, of_unknown = specimens, scores, None
-        if unknown := cases.unknown:
-            values = unknown.matrix(self.columns).values
-            of_unknown = posteriors(model.squared_distances(values), priors)
-            shown_scores = np.vstack([scores, (values - model.mean) @ variates.coefficients])
-            codes = np.append(groups.codes, np.full(len(unknown), -1))
-            shown = Specimens(
-                np.append(cases.ids, unknown.ids),
-                cases.names + unknown.names,
-                Groups(groups.name, codes, groups.levels),
-            )
-        classified = classification_report(
-            cases,
-            specimens,
-            posteriors(validated, priors),
-            model.squared_distances(data.values).argmin(axis=1),
-            of_unknown,
-        )
+        findings, tables = list(classified.findings), variate_tables(study, model, variates, fitted)
+        if model.fit.shrinkage:
+            findings.append(finding("The covariances were shrunk by {shrinkage:share}.", shrinkage=model.fit.shrinkage))
+        if self.stepwise:
+            tables.insert(0, step_table(study, model))
+            chosen = [f"PC{index + 1}" if study.one_unit else study.data.names[index] for index in model.chosen]
+            findings.append(finding("Stepwise selection kept {selected}.", selected=listing(chosen, 12)))
+        two = len(study.priors) == 2
+        if two:
+            sentence, table = equation(study, model, variates)
+            findings.append(sentence)
+            tables.insert(0, table)
 
         # The shape at a score is its regression on the scores, not the coefficients, which only discriminate.
-        directions = (data.values - model.mean).T @ scores / (scores**2).sum(axis=0)
+        directions = (study.data.values - model.fit.mean).T @ np.linalg.pinv(fitted).T
         axes = axis_titles(names, eigenvalues / eigenvalues.sum()) if len(names) > 1 else ("Discriminant score",)
-        midpoint = float(centroids.mean()) if len(groups.levels) == 2 else None
-        tables = [
-            Table(
-                "eigenvalues",
-                "Eigenvalues",
-                [
-                    texts("Axis", names),
-                    numbers("Eigenvalue", eigenvalues),
-                    shares("Share", eigenvalues / eigenvalues.sum()),
-                    numbers("Canonical correlation", np.sqrt(eigenvalues / (1 + eigenvalues))),
-                ],
-                note="An eigenvalue is the ratio of between-group to within-group sums of squares.",
-            ),
-            Table(
-                "coefficients",
-                "Coefficients",
-                [texts("Variable", data.names), *matrix(names, variates.coefficients)],
-                note="Applied to centred values, they give scores with a pooled within-group SD of 1.",
-            ),
-            Table(
-                "centroids",
-                "Group means",
-                [texts("Group", groups.names), counts("n", groups.sizes), *matrix(names, centroids)],
-            ),
-            score_table(shown_scores, names, shown),
-        ]
+        point = sectioning_point(model) if two else None
+        plot = score_plot(scores, axes, study.specimens, shape_axes(study.data, directions), point)
+        if many:
+            plot = self._validated(plot, study, method, scores, stage(progress, share, 1))
+        *summaries, posteriors = classified.tables
+        to_sheet = NewColumns("Scores", study.specimens.ids, tuple(map(Column.of_numbers, names, scores.T)))
         return Report(
-            classified.findings,
-            [score_plot(shown_scores, axes, shown, shape_axes(data, directions), midpoint)],
-            [*classified.tables[:2], *tables, *classified.tables[2:]],
-            _rank_notes(model, data, len(cases)),
-            [cases.new_columns("Scores", names, scores), *classified.new_columns],
+            findings,
+            [plot, *classified.plots],
+            [*summaries, *tables, score_table(scores, names, study.specimens), posteriors],
+            [*self._notes(study, model, many), *classified.notes],
+            [to_sheet, *classified.new_columns],
         )
 
+    def _validated(self, plot: Plot, study: Study, method: Linear, scores: Floats, progress: Progress) -> Plot:
+        """Rows that the model was not fitted to have honest scores already."""
+        n = study.fitted
+        values, codes, units = study.data.values, study.groups.codes[:n], study.units[:n]
 
-def _require_variation_within(data: Matrix, groups: Groups) -> None:
-    data.require_variation()
-    constant = np.all([is_constant(data.values[rows]) for _, rows in groups.split()], axis=0)
-    if constant.any() and not data.shapes:
+        def validated(codes: Ints, scores: Floats, progress: Progress) -> Floats:
+            folds = self.folds if self.validation == "k-fold" else 10 if n > _MOST_FOLDS_FOR_SCORES else n
+            dealt = stratified_folds(codes, units, folds, self.seed)
+            return np.vstack([validated_scores(method, values, codes, units, dealt, scores[:n], progress), scores[n:]])
+
+        shuffled = shuffled_labels(codes, units, self.seed)
+        by_chance = np.zeros_like(scores)
+        own = method.fit(values, shuffled, units).scores(study.values)[:, : scores.shape[1]]
+        by_chance[:, : own.shape[1]] = own
+        groups = replace(study.groups, codes=np.append(shuffled, np.full(len(scores) - n, -1)))
+        chance = Projection(
+            by_chance, validated(shuffled, by_chance, stage(progress, 0, 0.5)), replace(study.specimens, groups=groups)
+        )
+        return validated_score_plot(plot, validated(codes, scores, stage(progress, 0.5, 1)), chance)
+
+    def _notes(self, study: Study, model: LinearModel, many: bool) -> list[str]:
+        fit, data, notes = model.fit, study.data, []
+        variables = f"{data.dimensions} {'shape dimensions' if data.shapes else 'variables'}"
+        rank = f"The within-group rank is {fit.within_rank} for {variables}"
+        plain = not (self.stepwise or fit.shrinkage)
+        if plain and fit.components:
+            notes.append(
+                f"{rank} in {study.fitted} specimens, which is too little to use and validate them all. The analysis "
+                f"used their first {count(fit.components, 'principal component')}, found again in each fold."
+            )
+        elif plain and fit.within_rank < data.dimensions:
+            notes.append(f"{rank}: some are combinations of others. What they repeat was dropped, which loses nothing.")
+        if self.stepwise and model.steps[0].p > self.p_to_enter:
+            notes.append("No variable reached the p to enter, so the best single one was used.")
+        if many:
+            notes.append(
+                f"With {variables} for {study.fitted} specimens even random groups would look separate, so the plot "
+                "shows cross-validated scores; the table has the fitted ones."
+                + " Shrinkage often classifies such data better."
+                * plain
+            )
+        return notes
+
+
+def _require_variation_within(study: Study) -> None:
+    data, codes = study.data, study.groups.codes[: study.fitted]
+    constant = np.ones(len(data.names), bool)
+    for code in range(0 if data.shapes else len(study.priors)):
+        constant &= is_constant(data.values[codes == code])
+        if not constant.any():
+            return
+    if not data.shapes:
         names = listing(quoted(data.names[index]) for index in np.flatnonzero(constant))
         raise InputError(f"Within each group, every row has the same value in {names}; leave that out.")
-
-
-def _rank_notes(model: Discriminant, data: Matrix, n: int) -> list[str]:
-    variables = f"{data.dimensions} {'shape dimensions' if data.shapes else 'variables'}"
-    rank = f"The within-group rank is {model.within_rank} for {variables}"
-    if model.components:
-        return [
-            f"{rank} in {n} specimens, which is too little to use them all. The analysis used their first "
-            f"{count(model.components, 'principal component')}, found again for each specimen left out. "
-            "The plot flatters the separation; trust the leave-one-out accuracy."
-        ]
-    if model.within_rank < data.dimensions:
-        return [f"{rank}: some are combinations of others. What they repeat was dropped, which loses nothing."]
-    return []

@@ -1,0 +1,42 @@
+from dataclasses import replace
+
+import numpy as np
+
+from gmdesk.analyses.cases import Cases
+from gmdesk.analyses.classification import classification_report
+from gmdesk.analyses.classifier import Classifier, Study
+from gmdesk.analyses.classifier_methods import quadratic_method, quadratic_notes
+from gmdesk.core.progress import Progress
+from gmdesk.core.report import Report, Table, counts, matrix, texts
+from gmdesk.numerics.discriminant import group_means
+from gmdesk.numerics.quadratic import Quadratic
+
+
+class Qda(Classifier):
+    """Classifies groups that differ in their spread or correlations as well as in their means."""
+
+    title = "Quadratic discriminant analysis (QDA)"
+    synonyms = ("unequal covariances", "classification")
+    example = ("ape-skulls", {"columns": ["landmarks"], "group": "species"})
+
+    def fewest_members(self) -> int:
+        return Quadratic.fewest_members
+
+    def method(self, study: Study) -> Quadratic:
+        return quadratic_method(study)
+
+    def report(self, cases: Cases, progress: Progress) -> Report:
+        study = self.study(cases)
+        outcome = self.outcome(study, "QDA", self.method(study), progress)
+        report = classification_report(study, [outcome])
+        codes, names = study.groups.codes[: study.fitted], study.groups.names
+        means = matrix(study.data.names, group_means(study.data.values, codes, len(names)))
+        table = Table(
+            "means", "Group means", [texts("Group", names), counts("n", np.bincount(codes)), *means], sideways=True
+        )
+        *summaries, posteriors = report.tables
+        return replace(
+            report,
+            tables=[*summaries, table, posteriors],
+            notes=[*quadratic_notes(study, outcome.model), *report.notes],
+        )
