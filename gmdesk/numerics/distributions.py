@@ -5,11 +5,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from gmdesk.core.arrays import Floats
 from gmdesk.core.lazy import special
 
-Function = Callable[[Floats], Floats]
+Function = Callable[[Floats], ArrayLike]
 Draw = Callable[[np.random.Generator, tuple[int, ...]], np.typing.NDArray[np.generic]]
 
 
@@ -60,13 +61,13 @@ class Distribution:
     def quantile(self, shares: Floats) -> Floats:
         """The smallest x with at least this share at or below it."""
         if self._quantile:
-            return self._quantile(shares)
+            return np.asarray(self._quantile(shares))
         return self._first(lambda x: self.below(x) >= shares * (1 - 1e-13), shares)
 
     def upper_quantile(self, shares: Floats) -> Floats:
         """The smallest x with at most this share above it."""
         if self._upper_quantile:
-            return self._upper_quantile(shares)
+            return np.asarray(self._upper_quantile(shares))
         return self._first(lambda x: self.above(x) <= shares * (1 + 1e-13), shares)
 
     def draw(self, generator: np.random.Generator, *shape: int) -> Floats:
@@ -134,11 +135,12 @@ def chi_squared(df: float) -> Distribution:
 
 def fisher_f(df: float, df2: float) -> Distribution:
     a, b, ratio = df / 2, df2 / 2, df / df2
+    constant = math.log(ratio) - special.betaln(a, b)
     mean = df2 / (df2 - 2) if df2 > 2 else math.inf
     variance = 2 * mean**2 * (df + df2 - 2) / (df * (df2 - 4)) if df2 > 4 else math.inf if df2 > 2 else math.nan
     return Distribution(
         mean, variance, (0, math.inf),
-        lambda x: special.xlogy(a - 1, ratio * x) - (a + b) * np.log1p(ratio * x) + math.log(ratio) - special.betaln(a, b),
+        lambda x: special.xlogy(a - 1, ratio * x) - (a + b) * np.log1p(ratio * x) + constant,
         lambda x: special.fdtr(df, df2, x), lambda x: special.fdtrc(df, df2, x),
         lambda generator, shape: generator.f(df, df2, shape),
         lambda p: special.fdtri(df, df2, p), lambda p: 1 / special.fdtri(df2, df, p),
