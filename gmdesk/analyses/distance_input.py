@@ -80,4 +80,7 @@ def distances_of(cases: Cases, columns: Sequence[str], metric: str = "euclidean"
         values = centre(values)[1] / values.std(axis=0, ddof=1)
     notes = [] if data.shapes else dominance_notes(data, scale or metric not in ("euclidean", "manhattan"))
     name = "Procrustes tangent" if data.shapes and metric == "euclidean" else METRICS[metric].partition(" (")[0]
-    return Distances(space_for(values, metric, cases.names), name, data, tuple(notes))
+    space = space_for(values, metric, cases.names)
+    if metric in ("jaccard", "cosine", "correlation") and space.between(slice(0, 1), slice(None)).max() < 1e-14:
+        raise InputError(f"All {name} distances between these specimens are zero; choose another distance.")
+    return Distances(space, name, data, tuple(notes))

@@ -78,6 +78,13 @@ def starting_values(
     for option in lists[:1]:
         if numbers or is_open(option):
             values[option.name] = _columns(option, sheet, pool, bool(numbers), bool(groups) or bool(sheet.group_column))
+        if (
+            (numbers or is_open(option))
+            and len(lists) > 1
+            and lists[1].required
+            and not isinstance(option.kind, Landmarks)
+        ):
+            values[option.name], values[lists[1].name] = _two_blocks(sheet, pool)
 
     spare_groups = groups or [column.name for column in sheet.columns if column.kind == "group"]
     for option in counted:
@@ -124,6 +131,14 @@ def _columns(option: Declared, sheet: Sheet, pool: list[str], selected: bool, gr
         elif sets:
             pool = sets[:1]
     return tuple(pool[: kind.at_most]) or None
+
+
+def _two_blocks(sheet: Sheet, pool: list[str]) -> tuple[tuple[str, ...] | None, tuple[str, ...] | None]:
+    """A landmark set against the rest, or against its own size; otherwise the two halves."""
+    if shape := next((name for name in pool if sheet.landmark_set(name)), None):
+        return (shape,), tuple(name for name in pool if name != shape) or (f"{shape}.size",)
+    half = (len(pool) + 1) // 2
+    return tuple(pool[:half]) or None, tuple(pool[half:]) or None
 
 
 def _measurements(sheet: Sheet) -> list[str]:

@@ -31,6 +31,7 @@ def score_plot(
     specimens: Specimens,
     shapes: ShapeAxes | None = None,
     threshold: float | None = None,
+    projected: int = 0,
 ) -> Plot:
     """A scatter of the first two axes or, where there is only one, its histogram."""
     if len(axes) == 1:
@@ -38,7 +39,7 @@ def score_plot(
     return ScorePlot(
         key="scores", title="Scores", values=scores, axes=axes, specimens=specimens,
         hulls=bool(specimens.groups and len(specimens.groups.levels) <= 8),
-        shapes=shapes, view=shapes.wireframe.first_view if shapes else None,
+        shapes=shapes, view=shapes.wireframe.first_view if shapes else None, projected=projected,
     )  # fmt: skip
 
 

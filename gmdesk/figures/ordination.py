@@ -1,24 +1,47 @@
 """Scores of an ordination, with its variables as arrows or its shapes under the cursor."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from gmdesk.core.arrays import Floats
-from gmdesk.core.marks import INK, Figure, Guide, Lines, Mark, Points, Texts, segments
-from gmdesk.figures.scatter import ScatterPlot
+from gmdesk.core.arrays import Floats, Ints
+from gmdesk.core.groups import COLOURS
+from gmdesk.core.marks import INK, MUTED, Axis, Figure, Guide, Key, Lines, Mark, Points, Texts, segments
+from gmdesk.core.report import Plot
+from gmdesk.figures.scatter import ScatterPlot, specimen_marks
 from gmdesk.figures.shapes import ShapeAxes
 from gmdesk.figures.styles import View
 
 MOST_ARROWS = 30
+MOST_PAIRS = 5000
 
 
 class ScorePlot(ScatterPlot):
     equal_scales: bool = True
     shapes: ShapeAxes | None = None
+    projected: int = 0  # the last rows, which had no part in finding the axes
 
     view: View = None
 
+    def draw(self) -> Figure:
+        figure = super().draw()
+        return replace(figure, caption="Hollow points had no part in finding the axes.") if self.projected else figure
+
     def marks(self, xy: Floats) -> list[Mark]:
-        return [Guide(x=0), Guide(y=0), *super().marks(xy)]
+        guides: list[Mark] = [Guide(x=0), Guide(y=0)]
+        if not self.projected:
+            return [*guides, *super().marks(xy)]
+        fitted = len(xy) - self.projected
+        marks = specimen_marks(xy[:fitted], self.specimens.take(np.arange(fitted)), self.hulls, self.ellipses)
+        for level, rows in self.specimens.split():
+            if len(own := rows[rows >= fitted]):
+                marks.append(
+                    Points(
+                        xy[own, 0], xy[own, 1], level.colour, level.symbol, size=10, opacity=1, hollow=True, rows=own
+                    )
+                )
+        first = 0 if self.labels else fitted
+        return [*guides, *marks, Texts(xy[first:, 0], xy[first:, 1], self.specimens.names[first:])]
 
     def probe(self, x: float, y: float) -> Figure | None:
         if self.shapes is None:
@@ -35,7 +58,7 @@ class Biplot(ScorePlot):
         vectors = self.vectors[:, [self.x_axis, self.y_axis]]
         lengths = np.hypot(*vectors.T)
         longest = np.argsort(-lengths, kind="stable")[:MOST_ARROWS]
-        tips = vectors[longest] * 0.9 * np.hypot(*xy.T).max() / lengths.max()
+        tips = vectors[longest] * 0.9 * np.hypot(*xy.T).max() / (lengths.max() or 1)
         names = tuple(self.variables[index] for index in longest)
         return [
             *super().marks(xy),
@@ -43,3 +66,50 @@ class Biplot(ScorePlot):
             Points(tips[:, 0], tips[:, 1], INK, size=4, opacity=1, tips=names),
             Texts(tips[:, 0], tips[:, 1], names),
         ]
+
+
+class JointPlot(ScorePlot):
+    """Rows and columns of a table as points in one space."""
+
+    column_scores: Floats  # columns x axes
+    columns: tuple[str, ...]
+
+    def draw(self) -> Figure:
+        figure = super().draw()
+        rows = figure.legend or (Key("Rows", COLOURS[0], "circle"),)
+        return replace(figure, legend=(*rows, Key("Columns", INK, "square")))
+
+    def marks(self, xy: Floats) -> list[Mark]:
+        x, y = self.column_scores[:, self.x_axis], self.column_scores[:, self.y_axis]
+        *marks, last = super().marks(xy)
+        names: list[Mark] = [last, Texts(x, y, self.columns)]
+        if isinstance(last, Texts):  # as one mark, so that the labels of rows and columns keep clear of each other
+            names = [Texts(np.append(x, last.x), np.append(y, last.y), self.columns + last.texts)]
+        return [*marks, Points(x, y, INK, "square", opacity=1, tips=self.columns), *names]
+
+
+class PairsPlot(Plot):
+    """One point for each pair of specimens, such as a Shepard diagram."""
+
+    x: Floats
+    y: Floats
+    x_label: str
+    y_label: str
+    line: Floats | None = None  # corners x 2
+    line_name: str = ""
+    pairs: int = 0  # how many there are, where only some are drawn
+
+    def draw(self) -> Figure:
+        many = len(self.x) > 2000
+        marks: list[Mark] = [Points(self.x, self.y, MUTED, size=2.5 if many else 5, opacity=0.35 if many else 0.7)]
+        legend: tuple[Key, ...] = ()
+        if self.line is not None:
+            marks.append(Lines(self.line[:, 0], self.line[:, 1], COLOURS[1], width=2))
+            legend = (Key("Pairs", MUTED, "circle"), Key(self.line_name, COLOURS[1], "line"))
+        caption = f"{len(self.x):,} of the {self.pairs:,} pairs are drawn." if self.pairs > len(self.x) else ""
+        return Figure(Axis(self.x_label), Axis(self.y_label), tuple(marks), legend=legend, caption=caption)
+
+
+def pairs_drawn(pairs: int) -> Ints:
+    """All pairs or, of more than a figure can show, the same random ones every time."""
+    return np.sort(np.random.default_rng(0).choice(pairs, min(pairs, MOST_PAIRS), replace=False))

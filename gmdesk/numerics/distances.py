@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from gmdesk.core.arrays import Bools, Floats
+from gmdesk.core.arrays import Bools, Floats, Ints
 from gmdesk.core.errors import InputError
 from gmdesk.core.lazy import spatial
 from gmdesk.core.limits import require_memory
@@ -134,3 +134,27 @@ def space_for(values: Floats, metric: str, names: Sequence[str]) -> Space:
             )
         values = components.scores / np.sqrt(components.eigenvalues)
     return Space(np.ascontiguousarray(values), _SCIPY_NAMES.get(metric, metric))
+
+
+def inner_products(squares: Floats) -> Floats:
+    """Gower's centred matrix of squared distances: the inner products of the specimens around their centroid."""
+    means = squares.mean(axis=0)
+    products = means[:, None] - squares
+    products += means - means.mean()
+    products /= 2
+    return np.asarray(products)
+
+
+def tie_blocks(distances: Floats) -> tuple[Ints, Ints]:
+    """The rising order, and the lengths of its runs of ties. Distances that differ only by rounding are tied."""
+    order = np.argsort(distances)
+    rising = distances[order]
+    ends = np.flatnonzero(np.diff(rising) > 1e-12 * rising[1:]) + 1
+    return order, np.diff(ends, prepend=0, append=len(order))
+
+
+def block_ranks(order: Ints, sizes: Ints) -> Floats:
+    """Mean ranks, from what `tie_blocks` gives."""
+    ranks = np.empty(len(order))
+    ranks[order] = np.repeat(np.cumsum(sizes) - (sizes - 1) / 2, sizes)
+    return ranks

@@ -11,7 +11,7 @@ from gmdesk.core.lazy import special
 from gmdesk.core.words import quoted
 from gmdesk.numerics.describe import centre
 from gmdesk.numerics.design import Design
-from gmdesk.numerics.pca import principal_axes
+from gmdesk.numerics.pca import largest_signs, principal_axes
 
 STATISTICS = {"pillai": "Pillai's trace", "wilks": "Wilks' lambda", "hotelling-lawley": "Hotelling-Lawley trace",
               "roy": "Roy's largest root"}  # fmt: skip
@@ -38,6 +38,7 @@ class TermTest:
     dimensions: int  # that were tested: fewer than the rank where principal components had to stand in
     eigenvalues: Floats  # of E⁻¹H, falling
     directions: Floats  # variables x eigenvalues; they give scores with a residual variance of 1
+    whitening: Floats  # variables x dimensions; it makes H + E the identity
     criteria: dict[str, Criterion]  # by the keys of STATISTICS
 
 
@@ -78,7 +79,9 @@ def term_test(term: str, effect: Floats, residuals: Floats, residual_df: int, on
         raise _no_residual_variation(term)
     eigenvalues = explained / left
     tests = criteria(eigenvalues, dimensions, df, residual_df)
-    return TermTest(term, df, rank, dimensions, eigenvalues, directions * np.sqrt(residual_df / left), tests)
+    directions *= np.sqrt(residual_df / left)
+    directions *= largest_signs(residuals.T @ (residuals @ directions) / lengths[:, None])
+    return TermTest(term, df, rank, dimensions, eigenvalues, directions, whitening, tests)
 
 
 def _no_residual_variation(term: str) -> InputError:

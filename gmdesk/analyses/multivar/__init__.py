@@ -1,5 +1,7 @@
 SECTIONS = {
-    "-Ordination": ("pca",),
+    "-Ordination": ("pca", "between-group-pca", "pcoa", "nmds", "correspondence", "pls"),
+    "-Tests": ("hotelling", "manova", "permanova", "anosim", "mantel", "distances"),
+    "Assumptions and outliers": ("box-m", "multinormality", "mahalanobis"),
     "-Classification": ("lda", "qda", "svm", "compare-classifiers"),
     "-Clustering": ("cluster",),
 }

@@ -1,25 +1,28 @@
+from dataclasses import replace
 from typing import Annotated
 
 import numpy as np
 
 from gmdesk.analyses.base import Analysis
 from gmdesk.analyses.cases import Cases
-from gmdesk.analyses.common_options import ColourBy, SeveralColumns
+from gmdesk.analyses.common_options import ColourBy, Confidence, Seed, SeveralColumns
+from gmdesk.analyses.ordination import Ordination
 from gmdesk.analyses.scaling import check_scaling, dominance_notes
-from gmdesk.analyses.score_plots import axis_names, axis_titles, score_plot, score_table, shape_axes
-from gmdesk.core.options import Flag
+from gmdesk.core.errors import InputError
+from gmdesk.core.formula import Formula
+from gmdesk.core.options import Expression, Flag, Number
 from gmdesk.core.progress import Progress
 from gmdesk.core.report import Report, Table, finding, matrix, numbers, shares, texts
-from gmdesk.figures.bars import LoadingsPlot, ScreePlot
-from gmdesk.figures.ordination import Biplot
-from gmdesk.numerics.pca import principal_components
+from gmdesk.core.sheet import Sheet
+from gmdesk.figures.bars import ScreePlot
+from gmdesk.numerics.pca import ComponentIntervals, Components, bootstrap_components, broken_stick, principal_components
 
 
 class Pca(Analysis):
     """Finds the few directions in which the specimens differ most, in measurements or in shape."""
 
     title = "Principal components (PCA)"
-    synonyms = ("ordination", "biplot", "scree plot", "shape PCA", "eigenvalues")
+    synonyms = ("ordination", "biplot", "scree plot", "shape PCA", "eigenvalues", "broken stick", "supplementary rows")
     example = ("ape-skulls", {"columns": ["landmarks"], "group": "species"})
 
     columns: SeveralColumns
@@ -28,53 +31,116 @@ class Pca(Analysis):
         bool,
         Flag("Use the correlation matrix", help="Standardises the variables. Needed when they are in different units."),
     ] = False
+    bootstrap: Annotated[bool, Flag("Bootstrap intervals", help="For the shares and the first loadings.")] = False
+    project_ungrouped: Annotated[
+        bool,
+        Flag(
+            "Project in the rows without a group",
+            help="Rows with an empty or ? group, such as fossils, are placed on axes that they do not affect.",
+        ),
+    ] = False
+    supplementary: Annotated[
+        str,
+        Expression(
+            "Project in rows where",
+            "site == 'Krapina'",
+            rare=True,
+            help="They are placed on axes that they do not affect.",
+        ),
+    ] = ""
+    resamples: Annotated[int, Number("Resamples", 99, 1_000_000, whole=True, rare=True, when=("bootstrap", True))] = 999
+    confidence: Confidence = 0.95
+    seed: Seed = 1
+
+    def cases(self, sheet: Sheet) -> Cases:
+        """Supplementary rows are the unknown ones, and so stay out of the superimposition too."""
+        cases = super().cases(sheet)
+        apart = np.zeros(len(cases), bool)
+        if self.supplementary:
+            apart = np.nan_to_num(Formula(self.supplementary).on(sheet))[cases.rows] != 0
+            if not apart.any():
+                raise InputError(f"No usable row has {self.supplementary}, so there is nothing to project in.")
+        if self.project_ungrouped:
+            if not self.group:
+                raise InputError("Projecting in the rows without a group needs a group column; choose one.")
+            apart |= cases.groups(self.group).codes < 0
+        if not apart.any():
+            return cases
+        if np.count_nonzero(~apart) < self.fewest_rows:
+            raise InputError(f"A PCA needs at least {self.fewest_rows} rows besides those that are projected in.")
+        return replace(
+            cases, rows=cases.rows[~apart], candidate_rows=cases.rows[~apart], unknown_rows=cases.rows[apart]
+        )
 
     def report(self, cases: Cases, progress: Progress) -> Report:
-        data, specimens = cases.matrix(self.columns), cases.specimens(self.group)
+        data = cases.matrix(self.columns)
         check_scaling(data, self.scale)
         fit = principal_components(data.values, self.scale, data.dimensions)
-        names = axis_names("PC", len(fit.eigenvalues))
-        axes = axis_titles(names, fit.shares)
-
-        plots = [score_plot(fit.scores, axes, specimens, shape_axes(data, fit.vectors))]
-        if not data.shapes and len(names) > 1:
-            plots.append(
-                Biplot(
-                    key="biplot", title="Biplot", values=fit.scores, axes=axes, specimens=specimens,
-                    vectors=fit.vectors, variables=data.names,
-                )
-            )  # fmt: skip
-        plots += [
-            LoadingsPlot(key="loadings", title="Loadings", loadings=fit.vectors, variables=data.names, axes=names),
-            ScreePlot(key="scree", title="Scree", shares=fit.shares),
-        ]
+        result = Ordination("PC", fit.scores, cases.specimens(self.group), fit.shares, data, fit.vectors)
+        notes = dominance_notes(data, self.scale)
+        if extra := cases.unknown:
+            rows = np.append(cases.rows, extra.rows)
+            scores = np.vstack([fit.scores, fit.project(extra.matrix(self.columns).values)])
+            specimens = Cases(cases.sheet, rows, rows).specimens(self.group)
+            result = replace(result, scores=scores, specimens=specimens, projected=len(extra))
+            notes += [f"The last {len(extra)} of the scores were projected in, and had no part in finding the axes."]
+            notes += extra.shape_notes()
+        limits = None
+        if self.bootstrap:
+            limits = bootstrap_components(
+                data.values, fit, self.scale, self.resamples, self.seed, self.confidence, progress
+            )
+        interval = f"{100 * self.confidence:g}% bootstrap interval"
+        stick = broken_stick(len(fit.shares))
+        plots = [
+            result.plot(),
+            *result.biplots(),
+            result.loadings_plot(limits.vectors if limits else None, interval),
+            ScreePlot(
+                key="scree", title="Scree", shares=fit.shares, broken_stick=stick,
+                intervals=limits.shares if limits else None, interval_name=interval,
+            ),
+        ]  # fmt: skip
         tables = [
-            Table(
-                "eigenvalues",
-                "Eigenvalues",
-                [
-                    texts("Component", names),
-                    numbers("Eigenvalue", fit.eigenvalues),
-                    numbers("SD", np.sqrt(fit.eigenvalues)),
-                    shares("Share", fit.shares),
-                    shares("Cumulative", np.cumsum(fit.shares)),
-                ],
-                note=f"Of the {'correlation' if self.scale else 'covariance'} matrix"
-                + (" of Procrustes tangent coordinates." if data.shapes else "."),
-            ),
-            Table(
-                "loadings",
-                "Loadings",
-                [texts("Variable", data.names), *matrix(names, fit.vectors)],
-                note="Eigenvectors of unit length. The sign of a component is arbitrary.",
-            ),
-            score_table(fit.scores, names, specimens),
+            self._eigenvalues(result, fit, limits),
+            result.loadings_table(),
+            *([self._loading_intervals(result, fit, limits)] if limits else []),
+            *result.correlation_tables(),
+            result.score_table(),
         ]
-        what = "shape variation" if data.shapes else "variance"
-        if len(names) == 1:
-            lead = finding(f"All of the {what} lies along one component.", pc1=1.0)
-        else:
-            said = f"PC1 holds {{pc1:share}} of the {what} and PC2 {{pc2:share}}, together {{both:share}}."
-            lead = finding(said, pc1=fit.shares[0], pc2=fit.shares[1], both=fit.shares[:2].sum())
-        scores = cases.new_columns("Scores", names, fit.scores)
-        return Report([lead], plots, tables, dominance_notes(data, self.scale), [scores])
+        findings = [result.share_finding("shape variation" if data.shapes else "variance", ("pc1", "pc2"))]
+        if len(stick) > 1:
+            above = int(np.argmin(np.append(fit.shares > stick, False)))
+            said = {0: "Not even PC1 holds", 1: "Only PC1 holds"}.get(above, "The first {above_stick} components hold")
+            findings.append(finding(said + " more than the broken stick expects by chance.", above_stick=above))
+        return Report(findings, plots, tables, notes, [result.new_columns()])
+
+    def _eigenvalues(self, result: Ordination, fit: Components, limits: ComponentIntervals | None) -> Table:
+        note = f"Of the {'correlation' if self.scale else 'covariance'} matrix"
+        note += " of Procrustes tangent coordinates." if result.data and result.data.shapes else "."
+        fields = [
+            texts("Component", result.names),
+            numbers("Eigenvalue", fit.eigenvalues),
+            numbers("SD", np.sqrt(fit.eigenvalues)),
+            shares("Share", fit.shares),
+            *(matrix(("CI lower", "CI upper"), limits.shares.T, "share") if limits else []),
+            shares("Cumulative", np.cumsum(fit.shares)),
+            shares("Broken stick", broken_stick(len(fit.shares))),
+        ]
+        if limits:
+            note += f" With {100 * self.confidence:g}% percentile intervals from {self.resamples} resamples."
+        return Table("eigenvalues", "Eigenvalues", fields, note=note)
+
+    def _loading_intervals(self, result: Ordination, fit: Components, limits: ComponentIntervals) -> Table:
+        assert result.data
+        variables, axes = result.data.names, result.names[: limits.vectors.shape[2]]
+        lower, upper = (each.T.ravel() for each in limits.vectors)
+        fields = [
+            texts("Component", [axis for axis in axes for _ in variables]),
+            texts("Variable", variables * len(axes)),
+            numbers("Loading", fit.vectors[:, : len(axes)].T.ravel()),
+            numbers("CI lower", lower),
+            numbers("CI upper", upper),
+        ]
+        note = "Components of nearly equal size change places between resamples, which widens their intervals."
+        return Table("loading_intervals", "Bootstrap intervals of the loadings", fields, note=note)

@@ -1,0 +1,121 @@
+"""Coordinates from distances: principal coordinates, and Kruskal's non-metric scaling."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gmdesk.core.arrays import Floats
+from gmdesk.core.lazy import optimize, spatial
+from gmdesk.core.progress import Progress, silent
+from gmdesk.numerics.distances import Space, inner_products, require_matrices, tie_blocks
+from gmdesk.numerics.pca import largest_signs, principal_components
+
+_NULL = 1e-10  # eigenvalues below this share of the largest are rounding
+
+
+@dataclass(frozen=True, eq=False)
+class Coordinates:
+    eigenvalues: Floats  # the positive ones, falling, as sums of squares
+    scores: Floats
+    negative: Floats  # the eigenvalues that have no coordinates
+    constant: float = 0  # that a correction added
+
+
+def principal_coordinates(space: Space, correction: str = "none") -> Coordinates:
+    """`correction` is 'none', 'lingoes', 'cailliez' or 'root'. The first two act only on negative eigenvalues."""
+    n = len(space.points)
+    if space.is_euclidean and correction != "root":
+        fit = principal_components(space.points)
+        return Coordinates(fit.eigenvalues * (n - 1), fit.scores * largest_signs(fit.scores), np.empty(0))
+    distances = space.square(14 if correction == "cailliez" else 6)
+    products = inner_products(distances if correction == "root" else distances**2)
+    values, vectors = np.linalg.eigh(products)
+    constant = 0.0
+    if correction in ("lingoes", "cailliez") and values[0] < -_NULL * values[-1]:
+        apart = 1 - np.eye(n)
+        if correction == "lingoes":
+            constant = -float(values[0])
+            squares = distances**2 + 2 * constant * apart
+        else:
+            unit = distances.max()  # keeps the blocks of one size
+            blocks = [[0 * apart, 2 * products / unit**2], [-np.eye(n), -4 * inner_products(distances / unit)]]
+            constant = float(unit * np.linalg.eigvals(np.block(blocks)).real.max())
+            squares = (distances + constant * apart) ** 2
+        values, vectors = np.linalg.eigh(inner_products(squares))
+    positive = values > _NULL * values[-1]
+    scores = (vectors[:, positive] * np.sqrt(values[positive]))[:, ::-1]
+    negative = values[values < -_NULL * values[-1]]
+    return Coordinates(values[positive][::-1], scores * largest_signs(scores), negative, constant)
+
+
+class Stress:
+    """Kruskal's stress 1 of a configuration. Tied distances may be fitted unequally (his primary approach)."""
+
+    def __init__(self, given: Floats) -> None:
+        self._order, sizes = tie_blocks(given)
+        self._tied = np.flatnonzero(np.repeat(sizes > 1, sizes))
+        self._blocks = np.repeat(np.arange(len(sizes)), sizes)[self._tied]
+
+    def fit(self, distances: Floats) -> Floats:
+        """The nearest values that rise with the given distances."""
+        order = self._order
+        if len(self._tied):
+            own = order[self._tied]
+            order[self._tied] = own[np.argsort(self._blocks + distances[own] / (2 * distances.max()), kind="stable")]
+        fitted = np.empty_like(distances)
+        fitted[order] = optimize.isotonic_regression(distances[order]).x
+        return fitted
+
+    def squared(self, points: Floats) -> tuple[float, Floats]:
+        """With its gradient."""
+        distances = spatial.distance.pdist(points)
+        errors = distances - self.fit(distances)
+        total = float(distances @ distances)
+        squared = float(errors @ errors) / total
+        pulls = spatial.distance.squareform(errors / np.maximum(distances, 1e-300) - squared, checks=False)
+        return squared, 2 / total * (pulls.sum(axis=1)[:, None] * points - pulls @ points)
+
+
+@dataclass(frozen=True, eq=False)
+class NonMetric:
+    scores: Floats  # along their principal axes, with the root mean square distance that was given
+    stress: float
+    stresses: Floats  # of each start
+    given: Floats  # for each pair
+    distances: Floats
+    fitted: Floats
+    settled: bool
+
+
+def nonmetric_scaling(space: Space, dimensions: int, starts: int, seed: int, progress: Progress = silent) -> NonMetric:
+    """The best of one start from the principal coordinates and the others at random."""
+    n = len(space.points)
+    require_matrices(n, 8)
+    given = space.condensed()
+    size = float(np.sqrt(given @ given / len(given)))
+    stress, generator = Stress(given), np.random.default_rng(seed)
+    first = principal_coordinates(space).scores[:, :dimensions]
+    found: list[optimize.OptimizeResult] = []
+
+    def objective(flat: Floats) -> tuple[float, Floats]:
+        progress(len(found) / starts)
+        value, gradient = stress.squared(flat.reshape(n, dimensions))
+        return value, gradient.ravel()
+
+    for start in range(starts):
+        points = generator.standard_normal((n, dimensions))
+        if start == 0:
+            points *= 1e-6  # parts specimens that coincide, and fills axes that the coordinates lack
+            points[:, : first.shape[1]] += first / size
+        settings = {"maxiter": 1000, "ftol": 1e-11, "gtol": 1e-9}
+        found.append(optimize.minimize(objective, points.ravel(), jac=True, method="L-BFGS-B", options=settings))  # type: ignore[call-overload]
+    stresses = np.sqrt([each.fun for each in found])
+    # The first of the equally good, so that rounding does not choose among them.
+    best = found[int(np.argmax(stresses <= stresses.min() + 1e-7))]
+    scores = principal_components(best.x.reshape(n, dimensions)).scores
+    distances = spatial.distance.pdist(scores)
+    stretch = size / np.sqrt(distances @ distances / len(given))
+    scores, distances = scores * stretch * largest_signs(scores), distances * stretch
+    return NonMetric(
+        scores, float(np.sqrt(best.fun)), stresses, given, distances, stress.fit(distances), best.status != 1
+    )

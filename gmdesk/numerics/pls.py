@@ -1,0 +1,94 @@
+"""Two-block partial least squares: the singular value decomposition of a cross-covariance matrix."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gmdesk.core.arrays import Floats, Ints
+from gmdesk.core.errors import InputError
+from gmdesk.core.progress import Progress, silent
+from gmdesk.numerics.pca import RANK_TOLERANCE, Components, largest_signs, principal_components
+from gmdesk.numerics.permutation import Null, permutation_nulls
+
+_FOLDS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class TwoBlocks:
+    """Fields that come in twos are those of the first block and the second."""
+
+    components: tuple[Components, Components]  # the work is done on their scores, which lose nothing
+    singular: Floats  # the covariance of each pair of axes, with divisor n - 1
+    vectors: tuple[Floats, Floats]  # variables x pairs
+    scores: tuple[Floats, Floats]
+
+    @property
+    def correlations(self) -> Floats:
+        x, y = self.scores
+        return np.asarray(self.singular / (x.std(axis=0, ddof=1) * y.std(axis=0, ddof=1)))
+
+    @property
+    def shares(self) -> Floats:
+        return np.asarray(self.singular**2 / (self.singular**2).sum())
+
+
+def two_blocks(x: Floats, y: Floats, scale: tuple[bool, bool] = (False, False)) -> TwoBlocks:
+    first, second = principal_components(x, scale[0]), principal_components(y, scale[1])
+    left, singular, right = np.linalg.svd(first.scores.T @ second.scores / (len(x) - 1), full_matrices=False)
+    kept = singular > RANK_TOLERANCE * np.sqrt(first.eigenvalues[0] * second.eigenvalues[0])
+    if not kept.any():
+        raise InputError("No variable of one block covaries with any of the other, so there are no axes to find.")
+    left, right = left[:, kept], right[kept].T
+    signs = largest_signs(first.vectors @ left)
+    left, right = left * signs, right * signs
+    vectors, scores = (first.vectors @ left, second.vectors @ right), (first.scores @ left, second.scores @ right)
+    return TwoBlocks((first, second), singular[kept], vectors, scores)
+
+
+@dataclass(frozen=True, eq=False)
+class BlockTests:
+    correlation: Null  # of the first pair
+    rv: Null  # Escoufier's coefficient
+    singular: list[Null]
+
+
+def permute_blocks(fit: TwoBlocks, permutations: int, seed: int, progress: Progress = silent) -> BlockTests:
+    """The rows of one block are dealt out against those of the other, and the axes are found again."""
+    narrow, wide = sorted(fit.components, key=lambda each: len(each.eigenvalues))
+    (n, width), pairs = narrow.scores.shape, len(fit.singular)
+    variables = np.ascontiguousarray(narrow.scores.T) / (n - 1)
+    most = np.linalg.norm(narrow.eigenvalues) * np.linalg.norm(wide.eigenvalues)
+
+    def statistic(orders: Ints) -> Floats:
+        cross = (variables.take(orders, axis=1).reshape(-1, n) @ wide.scores).reshape(width, len(orders), -1)
+        cross = cross.transpose(1, 0, 2)
+        squares, vectors = np.linalg.eigh(cross @ cross.mT)
+        singular, first = np.sqrt(np.maximum(squares[:, ::-1], 0)), vectors[..., -1]
+        other = (first[:, None] @ cross)[:, 0]  # its length is the singular value
+        spread = np.sqrt((first**2 @ narrow.eigenvalues) * (other**2 @ wide.eigenvalues))
+        correlation = singular[:, 0] ** 2 / np.where(spread > 0, spread, np.inf)
+        return np.column_stack([correlation, squares.sum(axis=1) / most, singular[:, :pairs]])
+
+    size = 8 * width * (n + 3 * len(wide.eigenvalues))
+    correlation, rv, *singular = permutation_nulls(statistic, n, permutations, seed, progress, bytes_each=size)
+    return BlockTests(correlation, rv, singular)
+
+
+def validated_scores(x: Floats, y: Floats, scale: tuple[bool, bool], seed: int) -> Floats | None:
+    """Each specimen's two scores on a first pair of axes that was found without its tenth of the specimens."""
+    folds = np.random.default_rng(seed).permutation(len(x)) % _FOLDS
+    scores, leading = np.empty((len(x), 2)), None
+    for fold in np.unique(folds):
+        out = folds == fold
+        if not (np.ptp(x[~out], axis=0).any() and np.ptp(y[~out], axis=0).any()):
+            return None
+        try:
+            fit = two_blocks(x[~out], y[~out], scale)
+        except InputError:
+            return None
+        leading = fit.vectors[0][:, 0] if leading is None else leading
+        sign = -1 if fit.vectors[0][:, 0] @ leading < 0 else 1
+        for block, values in enumerate((x, y)):
+            own = fit.components[block]
+            scores[out, block] = sign * (values[out] - own.mean) / own.scale @ fit.vectors[block][:, 0]
+    return scores
