@@ -6,7 +6,19 @@ from typing import Any
 from gmdesk.core.column import Column
 from gmdesk.core.configurable import Configurable, Declared
 from gmdesk.core.errors import InputError
-from gmdesk.core.options import Categories, Factors, Group, Landmarks, Levels, Option, Rows, Terms, Variable, Variables
+from gmdesk.core.options import (
+    Categories,
+    Factors,
+    Group,
+    Landmarks,
+    Levels,
+    NumberOrGroup,
+    Option,
+    Rows,
+    Terms,
+    Variable,
+    Variables,
+)
 from gmdesk.core.sheet import SIZE_MEASURES, Sheet
 from gmdesk.core.terms import Part, spell_term
 
@@ -19,7 +31,7 @@ def candidates(kind: Option, sheet: Sheet) -> list[str]:
     if isinstance(kind, Landmarks):
         return sets
     in_sets = {column_id for each in sheet.landmark_sets for column_id in each.column_ids}
-    if isinstance(kind, Terms):
+    if isinstance(kind, Terms | NumberOrGroup):
         return [c.name for c in sheet.columns if c.kind == "group"] + candidates(Variable(kind.label), sheet)
     if isinstance(kind, Categories):
         numbers = candidates(Variables(kind.label), sheet) if kind.numbers_when else []

@@ -13,7 +13,19 @@ from gmdesk.core.distance_matrix import find_matrix
 from gmdesk.core.errors import InputError
 from gmdesk.core.formula import Formula
 from gmdesk.core.landmarks import LandmarkSet
-from gmdesk.core.options import Categories, Factors, Group, Landmarks, Levels, Option, Rows, Terms, Variable, Variables
+from gmdesk.core.options import (
+    Categories,
+    Factors,
+    Group,
+    Landmarks,
+    Levels,
+    NumberOrGroup,
+    Option,
+    Rows,
+    Terms,
+    Variable,
+    Variables,
+)
 from gmdesk.core.sheet import Sheet
 from gmdesk.core.terms import is_factor, parse_terms
 from gmdesk.core.words import count, listing, quoted, suggestion
@@ -60,6 +72,11 @@ def select_cases(
             _check_count(sheet, kind, value, title)
             for name in value:
                 sieve.need_numbers(name)
+        elif isinstance(kind, NumberOrGroup) and value:
+            if kind.is_group(sheet, value):
+                sieve.need_group(sheet.column(value), Group(kind.label))
+            else:
+                sieve.need_numbers(value if sheet.size_of(value) else sheet.column(value).name, always=True)
         elif isinstance(kind, Variable) and value:
             if sheet.landmark_set(value):
                 raise InputError(f"{kind.label} must be one column, such as {value}.size, not a landmark set.")

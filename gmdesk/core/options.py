@@ -15,7 +15,7 @@ import numpy as np
 
 from gmdesk.core.errors import InputError
 from gmdesk.core.formula import Formula
-from gmdesk.core.sheet import SIZE_MEASURES
+from gmdesk.core.sheet import SIZE_MEASURES, Sheet
 from gmdesk.core.spelling import has_two_readings, parse_number, spell
 from gmdesk.core.terms import parse_terms, spell_term
 from gmdesk.core.words import listing, quoted
@@ -177,6 +177,15 @@ class Variable(OneColumn):
 
     _: KW_ONLY
     predicted: bool = False  # rows that lack only this are not fitted but kept, in `Cases.unknown`
+
+
+@dataclass(frozen=True, eq=False)
+class NumberOrGroup(OneColumn):
+    """A column that orders rows: by its numbers or, if it is of another type, by its groups."""
+
+    @staticmethod
+    def is_group(sheet: Sheet, name: str) -> bool:
+        return name in sheet.by_name and sheet.by_name[name].kind != "number"
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,13 +1,14 @@
 """Named curves on two axes, for results that are functions rather than specimens."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
+from typing import Annotated, Literal
 
 import numpy as np
 
 from gmdesk.core.arrays import Floats
 from gmdesk.core.groups import COLOURS
 from gmdesk.core.marks import MUTED, Axis, Figure, Guide, Key, Lines, Mark, Points, Polygons, rectangle
+from gmdesk.core.options import Pick
 from gmdesk.core.report import Plot
 
 
@@ -50,3 +51,20 @@ class CurvesPlot(Plot):
         marks += [mark for curve in self.curves for mark in curve.marks()]
         legend = tuple(dict.fromkeys(curve.key() for curve in self.curves if curve.name))
         return Figure(self.x, self.y, tuple(marks), legend=legend, equal_scales=self.equal_scales)
+
+
+class CurveSets(Plot):
+    """One of several sets of curves at a time. Unless there is an x axis, each set's name labels it."""
+
+    names: tuple[str, ...]
+    sets: tuple[tuple[Curve, ...], ...]
+    x: Axis | None = None
+    y: Axis
+    caption: str = ""
+
+    shown: Annotated[int, Pick("Show", "names")] = 0
+
+    def draw(self) -> Figure:
+        x = self.x or Axis(self.names[self.shown])
+        plot = CurvesPlot(key=self.key, title=self.title, curves=self.sets[self.shown], x=x, y=self.y)
+        return replace(plot.draw(), caption=self.caption)

@@ -1,1 +1,4 @@
-SECTIONS = {"-One variable": ("histogram", "boxplot", "density"), "-Two or more": ("scatter",)}
+SECTIONS = {
+    "-One variable": ("histogram", "boxplot", "density", "ecdf", "qq", "bar"),
+    "-Two or more": ("scatter", "line", "scatter-matrix", "scatter-3d"),
+}

@@ -1,0 +1,29 @@
+"""Samples as points, with their outliers ringed and named."""
+
+import numpy as np
+
+from gmdesk.core.arrays import Bools
+from gmdesk.core.marks import INK, Figure, Mark, Points, Texts
+from gmdesk.figures.boxes import SideBySide, strip
+
+
+class OutlierPlot(SideBySide):
+    outlying: Bools  # specimens x columns
+
+    def draw(self) -> Figure:
+        marks: list[Mark] = []
+        x: list[float] = []
+        y: list[float] = []
+        names: list[str] = []
+        for at, sample in enumerate(self.shown()):
+            column = self.variable if self.samples.specimens.groups else self.samples.columns.index(sample.level.name)
+            marks.append(points := strip(at, sample, 0.18))
+            ringed = self.outlying[sample.rows, column]
+            x += points.x[ringed].tolist()
+            y += points.y[ringed].tolist()
+            names += [self.samples.specimens.names[row] for row in sample.rows[ringed].tolist()]
+        if not names:
+            return self.figure(marks)
+        marks.append(Points(np.array(x), np.array(y), INK, size=13, hollow=True))
+        marks.append(Texts(np.array(x), np.array(y), tuple(f" {name} " for name in names)))
+        return self.figure(marks)
