@@ -4,10 +4,12 @@ from collections.abc import Mapping
 from inspect import cleandoc
 from typing import Annotated, Any, ClassVar, Literal, Self
 
+import numpy as np
+
 from gmdesk.analyses.cases import Cases
 from gmdesk.analyses.selection import Gaps, select_cases
 from gmdesk.core.configurable import Configurable
-from gmdesk.core.options import Expression, Rows
+from gmdesk.core.options import Expression, Option, Rows
 from gmdesk.core.progress import Progress
 from gmdesk.core.report import Report
 from gmdesk.core.sheet import Sheet
@@ -48,18 +50,39 @@ class Analysis(Configurable):
         """The first paragraph of the docstring."""
         return " ".join(cleandoc(cls.__doc__ or "").split("\n\n")[0].split())
 
+    @property
+    def reads_sheet(self) -> bool:
+        """False where everything that it needs was typed."""
+        return bool(self.fewest_rows) or any(kind.mentions(value) for kind, value in self._chosen())
+
+    def _chosen(self) -> list[tuple[Option, Any]]:
+        return [(option.kind, getattr(self, name)) for name, option in self.declared().items() if self.applies(name)]
+
     def cases(self, sheet: Sheet) -> Cases:
         """The checked data that it would work on."""
-        chosen = [(option.kind, getattr(self, name)) for name, option in self.declared().items() if self.applies(name)]
-        cases = select_cases(sheet, chosen, self.options(), self.gaps, self.fewest_rows, self.title)
+        if self.reads_sheet:
+            cases = select_cases(sheet, self._chosen(), self.options(), self.gaps, self.fewest_rows, self.title)
+        else:
+            cases = Cases(sheet, np.arange(0), np.arange(0))
         self.check(cases)
         return cases
 
     def mentions(self) -> list[str]:
         """The columns and landmark sets that its options name."""
+        if not self.reads_sheet:
+            return []
         named = (option.kind.mentions(getattr(self, name)) for name, option in self.declared().items())
         return list(dict.fromkeys(name for names in named for name in names))
 
     def renamed(self, names: Mapping[str, str]) -> Self:
         declared = self.declared().items()
         return type(self)(**{name: option.kind.renamed(getattr(self, name), names) for name, option in declared})
+
+
+class Calculator(Analysis):
+    """An analysis that never reads the sheet, and so has no rows to choose."""
+
+    fewest_rows = 0
+
+    where: str = ""
+    rows: str = ""

@@ -41,7 +41,9 @@ class CountTests:
         return {"p": test.p, **({"chi_squared": test.statistic, "df": test.df} if isinstance(test, ChiSquared) else {})}
 
     def template(self) -> str:
-        return self.title(self.leading) + (" = {chi_squared}, df = {df}" if "df" in self.values() else "") + ", {p:p}"
+        title = self.title(self.leading)
+        title = title if title.startswith(("Fisher", "McNemar")) else title[0].lower() + title[1:]
+        return title + (" = {chi_squared}, df = {df}" if "df" in self.values() else "") + ", {p:p}"
 
 
 def tables_of_tests(made: Sequence[CountTests], confidence: float, effects_note: str = "") -> list[Table]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from gmdesk.analyses.sample_tables import require_drawable, require_values, sample_fields, sample_name
+from gmdesk.analyses.sample_tables import require_drawable, require_values, sample_fields, sample_name, sample_title
 from gmdesk.analyses.tallies import TYPED, Counted
 from gmdesk.core.errors import InputError
 from gmdesk.core.groups import COLOURS, Level
@@ -89,7 +89,7 @@ def measurement_report(samples: Samples, family: str, confidence: float) -> Repo
     ]
     names, drawn = [], []
     for (variable, sample), fit in list(zip(each, fits, strict=True))[:_MOST_DRAWN]:
-        names.append(f"{variable} in {sample.level.name}" if samples.specimens.groups else variable)
+        names.append(sample_title(variable, sample))
         curves = [observed_curve("Observed", sample.values)]
         span = bulk(fit[family].distribution, curves[0].x[[0, -1]])
         for name, one in fit.items():

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import numpy as np
 
-from gmdesk.analyses.base import Analysis
+from gmdesk.analyses.base import Calculator
 from gmdesk.analyses.cases import Cases
 from gmdesk.core.errors import InputError
 from gmdesk.core.options import Choice, Number, NumberRows, Numbers
@@ -40,9 +40,7 @@ def _positive(label: str, *names: str, help: str = "") -> Number:
     return Number(label, 0, 1e9, exclusive=True, when=of(*names), help=help)
 
 
-class OneVariableOptions(Analysis):
-    fewest_rows = 0
-
+class OneVariableOptions(Calculator):
     distribution: Annotated[str, Choice("Distribution", ONE_VARIABLE)] = "normal"
     mean: Annotated[
         float,
@@ -77,7 +75,7 @@ class OneVariableOptions(Analysis):
                 "The SD is too small beside the mean to calculate with; subtract a constant from the mean."
             )
 
-    def _chosen(self) -> tuple[Callable[..., distributions.Distribution], tuple[float, ...]]:
+    def _recipe(self) -> tuple[Callable[..., distributions.Distribution], tuple[float, ...]]:
         makers: dict[str, tuple[Callable[..., distributions.Distribution], tuple[float, ...]]] = {
             "normal": (distributions.normal, (self.mean, self.sd)),
             "t": (distributions.student, (self.df,)),
@@ -95,12 +93,12 @@ class OneVariableOptions(Analysis):
         return makers[self.distribution]
 
     def population(self) -> distributions.Distribution:
-        make, parameters = self._chosen()
+        make, parameters = self._recipe()
         return make(*parameters)
 
     def population_name(self) -> str:
         """Such as 'Normal (0, 1)'."""
-        return f"{ONE_VARIABLE[self.distribution]} ({', '.join(map(spell, self._chosen()[1]))})"
+        return f"{ONE_VARIABLE[self.distribution]} ({', '.join(map(spell, self._recipe()[1]))})"
 
 
 class DistributionOptions(OneVariableOptions):

@@ -35,7 +35,7 @@ def candidates(kind: Option, sheet: Sheet) -> list[str]:
         return [c.name for c in sheet.columns if c.kind == "group"] + candidates(Variable(kind.label), sheet)
     if isinstance(kind, Categories):
         numbers = candidates(Variables(kind.label), sheet) if kind.numbers_when else []
-        return list(dict.fromkeys([*candidates(Group(kind.label), sheet), *numbers]))
+        return [name for name in candidates(Group(kind.label), sheet) if name not in numbers] + numbers
     if isinstance(kind, Group | Factors):
         others = (c for c in sheet.with_row_names if c.kind != "group" and c.id not in in_sets and c.name)
         return [c.name for c in sheet.columns if c.kind == "group"] + [c.name for c in others if _has_codes(c)]

@@ -48,3 +48,8 @@ def require_drawable(samples: Samples) -> None:
             f"{quoted(groups.name)} has {len(groups.levels)} different values, and at most "
             f"{MOST_SAMPLES_DRAWN} groups can be drawn; choose a column of groups."
         )
+
+
+def sample_title(variable: str, sample: Sample) -> str:
+    """Like `sample_name`, for an axis or a list."""
+    return variable if sample.level.name == variable else f"{variable} in {sample.level.name}"

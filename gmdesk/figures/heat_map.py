@@ -8,6 +8,7 @@ from gmdesk.core.arrays import Floats, Ints
 from gmdesk.core.marks import Axis, Figure, Image, Key, Mark, Texts
 from gmdesk.core.options import Flag, Pick
 from gmdesk.core.report import Plot
+from gmdesk.core.rounding import tick_label
 
 _LOW, _ZERO, _HIGH = (213, 94, 0), (247, 247, 247), (0, 114, 178)
 _MOST_CELLS_LABELLED = 400
@@ -36,11 +37,11 @@ class HeatMap(Plot):
         if self.numbers and values.size <= _MOST_CELLS_LABELLED:
             for ink, cells in (("#000000", np.abs(shares) <= 0.7), ("#ffffff", np.abs(shares) > 0.7)):
                 y, x = np.nonzero(cells & known)
-                texts = tuple(f"{value:z.{places}f}" for value in values[y, x])
+                texts = tuple(f"{value:z.{places}f}".replace("-", "−") for value in values[y, x])
                 marks.append(Texts(x.astype(float), y.astype(float), texts, ink, centred=True))
         steps = np.linspace(1, -1 if (shares < 0).any() else 0, 5)
         legend = tuple(
-            Key(f"{step * limit:z.3g}", "#" + bytes(rgb.tolist()).hex(), "square")
+            Key(tick_label(float(f"{step * limit:.3g}"), limit), "#" + bytes(rgb.tolist()).hex(), "square")
             for step, rgb in zip(steps, _colours(steps), strict=True)
         )
         return Figure(

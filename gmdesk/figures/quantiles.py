@@ -1,13 +1,13 @@
 """Q-Q plots."""
 
-from typing import Annotated
+from typing import Annotated, Self
 
 import numpy as np
 
 from gmdesk.core.arrays import Floats
 from gmdesk.core.lazy import special
 from gmdesk.core.marks import Axis, Figure, Lines, Mark, Points, Polygons
-from gmdesk.core.options import Flag
+from gmdesk.core.options import Flag, Pick
 from gmdesk.figures.samples import Sample, SamplesPlot
 from gmdesk.numerics import distributions
 from gmdesk.numerics.describe import quartile_line
@@ -28,7 +28,23 @@ class QuantilePlot(SamplesPlot):
     against: str = "normal"
     chi_squared_df: int | None = None
 
+    sample: Annotated[int, Pick("Show", "sample_names")] = 0
     band: Band = False
+
+    @property
+    def sample_names(self) -> tuple[str, ...]:
+        names = tuple(sample.level.name for sample in self.samples.of(0))
+        return ("All", *names) if len(names) > 1 else names
+
+    def shown(self) -> list[Sample]:
+        if not self.sample:
+            return super().shown()
+        return [sample for sample in [self.samples.of(self.variable)[self.sample - 1]] if len(sample.values)]
+
+    def only(self, index: int) -> Self:
+        """Showing just this one of `samples.each()`."""
+        variable, sample = divmod(index, size := len(self.samples.of(0)))
+        return self.changed(variable=variable, sample=sample + (size > 1))
 
     @property
     def reference(self) -> distributions.Distribution:
@@ -43,7 +59,11 @@ class QuantilePlot(SamplesPlot):
         df = self.chi_squared_df
         return Figure(
             Axis(f"Chi-squared ({df} df) quantile" if df else f"{self.against.capitalize()} quantile"),
-            Axis(self.variable_name),
+            Axis(
+                self.variable_name
+                if self.samples.specimens.groups or not self.sample
+                else self.sample_names[self.sample]
+            ),
             tuple(mark for layer in zip(*drawn, strict=True) for mark in layer),
             legend=self.keys(""),
             specimens=self.samples.specimens,

@@ -1,14 +1,32 @@
 """Samples as points, with their outliers ringed and named."""
 
+from dataclasses import replace
+from typing import Annotated
+
 import numpy as np
 
 from gmdesk.core.arrays import Bools
 from gmdesk.core.marks import INK, Figure, Mark, Points, Texts
+from gmdesk.core.options import Flag
 from gmdesk.figures.boxes import SideBySide, strip
+from gmdesk.figures.samples import Sample
+from gmdesk.numerics.describe import centre
 
 
 class OutlierPlot(SideBySide):
     outlying: Bools  # specimens x columns
+
+    standardised: Annotated[bool, Flag("In SDs from the mean")] = False
+
+    @property
+    def variable_name(self) -> str:
+        return super().variable_name + " (SDs from the mean)" * self.standardised
+
+    def shown(self) -> list[Sample]:
+        shown = super().shown()
+        if self.standardised:
+            return [replace(each, values=centre(each.values)[1] / each.values.std(ddof=1)) for each in shown]
+        return shown
 
     def draw(self) -> Figure:
         marks: list[Mark] = []

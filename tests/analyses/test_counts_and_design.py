@@ -172,3 +172,9 @@ def test_every_assignment_is_equally_likely():
     found = pd.Series("".join(gmdesk.run("randomize", n=3, seed=s).tables["assignment"]["Group"]) for s in range(600))
     assert len(found.value_counts()) == 6
     assert found.value_counts().between(70, 130).all()  # 100 each, with an SD of 9
+
+
+def test_what_was_typed_uses_no_rows_of_an_open_sheet():
+    assert gmdesk.run("contingency", FRAME, columns=["sex", "gone"], counts="3 4; 5 6").rows_used == 0
+    assert gmdesk.run("power", FRAME).rows_used == 0
+    assert gmdesk.run("randomize", FRAME).rows_used == 64

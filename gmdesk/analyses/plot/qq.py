@@ -5,7 +5,7 @@ import numpy as np
 from gmdesk.analyses.base import Analysis
 from gmdesk.analyses.cases import Cases
 from gmdesk.analyses.common_options import OneOrMoreColumns, SplitBy
-from gmdesk.analyses.sample_tables import require_drawable, require_values, sample_fields, sample_name
+from gmdesk.analyses.sample_tables import require_drawable, require_values, sample_fields, sample_name, sample_title
 from gmdesk.core.errors import InputError
 from gmdesk.core.marks import MUTED, Axis
 from gmdesk.core.options import Choice, Number
@@ -68,7 +68,9 @@ class QuantileQuantile(Analysis):
         said = f"The values of {{sample}} correlate with {self.against} quantiles at r = {{r}}"
         said += ", the lowest of {samples} samples." if len(each) > 1 else "."
         lead = finding(said, sample=sample_name(*each[worst]), r=found[worst][0], samples=len(each))
-        return Report([lead], [plot], [table])
+        # Columns may be in different units, and many bands would hide each other.
+        together = bool(self.group) and len(samples.of(0)) <= 3
+        return Report([lead], [plot if together else plot.only(worst)], [table])
 
 
 def _two_samples(samples: Samples) -> Report:
@@ -77,9 +79,7 @@ def _two_samples(samples: Samples) -> Report:
         raise InputError(
             f"Give two columns, or one column and two groups, to plot against each other, not {len(each)} samples."
         )
-    names = [
-        f"{variable} in {sample.level.name}" if samples.specimens.groups else variable for variable, sample in each
-    ]
+    names = [sample_title(variable, sample) for variable, sample in each]
     shares = np.linspace(0, 1, min(len(sample.values) for _, sample in each))
     x, y = (np.interp(shares, np.linspace(0, 1, len(sample.values)), np.sort(sample.values)) for _, sample in each)
     ends = np.array([min(x[0], y[0]), max(x[-1], y[-1])])

@@ -13,7 +13,7 @@ from gmdesk.core.groups import COLOURS, Level
 from gmdesk.core.marks import Axis, Span
 from gmdesk.core.options import Choice, Number, NumberRows, Numbers
 from gmdesk.core.progress import Progress
-from gmdesk.core.report import Finding, NewColumns, Plot, Report, Table, finding, matrix, numbers, texts
+from gmdesk.core.report import Finding, NewColumns, Plot, Report, Table, finding, matrix, numbers, shares, texts
 from gmdesk.figures.curves import Curve, CurvesPlot
 from gmdesk.figures.normal_contours import NormalContours
 from gmdesk.figures.probability import bulk, density_axis, density_curve
@@ -44,7 +44,7 @@ class Distribution(DistributionOptions):
         str | None, NumberRows("Points", "0 1; 1 0; 1 1", when=_SEVERAL, help="To find their Mahalanobis distances.")
     ] = None
     n: Annotated[int, Number("Random sample of", 0, 100_000, whole=True, when=_SEVERAL)] = 200
-    seed: Annotated[int, Number("Seed", 0, 2**32 - 1, whole=True, rare=True, when=_SEVERAL)] = 1
+    seed: Annotated[int, Number("Seed", 0, 2**32 - 1, whole=True, when=_SEVERAL)] = 1
 
     def check(self, cases: Cases) -> None:
         super().check(cases)
@@ -69,7 +69,7 @@ class Distribution(DistributionOptions):
                 "critical_values",
                 "Critical values",
                 [
-                    numbers("Tail area", _TAILS),
+                    shares("Tail area", _TAILS),
                     numbers("Lower", law.quantile(_TAILS)),
                     numbers("Upper", law.upper_quantile(_TAILS)),
                     numbers("Two-sided lower", law.quantile(_TAILS / 2)),
@@ -168,7 +168,7 @@ class Distribution(DistributionOptions):
         radii = np.sqrt(squares.quantile(held))
         correlations = matrix([f"r with {index + 1}" for index in range(len(names))], law.covariance / np.outer(sd, sd))
         tables = [
-            Table("contours", "Contours", [numbers("Share inside", held), numbers("Mahalanobis distance", radii)]),
+            Table("contours", "Contours", [shares("Share inside", held), numbers("Mahalanobis distance", radii)]),
             Table(
                 "variables",
                 "Variables",

@@ -3,15 +3,19 @@ import numpy as np
 from gmdesk.analyses.base import Analysis
 from gmdesk.analyses.cases import Cases
 from gmdesk.analyses.common_options import Columns, SplitBy
-from gmdesk.analyses.sample_tables import require_drawable, require_values, sample_fields, sample_name
+from gmdesk.analyses.sample_tables import require_drawable, require_values, sample_fields, sample_name, sample_title
 from gmdesk.core.arrays import Floats
+from gmdesk.core.marks import Axis
 from gmdesk.core.progress import Progress
 from gmdesk.core.report import Finding, Report, Table, counts, finding, matrix, numbers, p_values
 from gmdesk.core.words import listing
-from gmdesk.figures.histogram import Histogram
+from gmdesk.figures.curves import CurveSets
+from gmdesk.figures.probability import bulk, density_curve, observed_curve
 from gmdesk.figures.quantiles import QuantilePlot
+from gmdesk.figures.samples import Samples
 from gmdesk.numerics import normality
 from gmdesk.numerics.describe import describe
+from gmdesk.numerics.distributions import normal
 from gmdesk.numerics.inference import holm
 
 _TESTS = (
@@ -62,12 +66,12 @@ class Normality(Analysis):
             notes.append("With fewer than about 20 values only gross departures are noticed: look at the Q-Q plot.")
         if sizes.max() > 500:
             notes.append("With hundreds of values even harmless departures are significant: look at the Q-Q plot.")
-        alone = len(samples.of(0)) == 1
-        plots = [
-            QuantilePlot(key="qq", title="Q-Q plot", samples=samples, band=alone),
-            Histogram(key="histogram", title="Histogram", samples=samples, normal_curve=True),
-        ]
         leading = int(sizes.max() > normality.MOST_FOR_SHAPIRO_WILK)
+        worst = int(np.nanargmin(found[leading, 1]))
+        plots = [
+            QuantilePlot(key="qq", title="Q-Q plot", samples=samples, band=True).only(worst),
+            _histograms(samples, worst),
+        ]
         names = [sample_name(*pair) for pair in each]
         return Report([_finding(names, *_TESTS[leading][1:3], *found[leading])], plots, tables, notes)
 
@@ -85,3 +89,13 @@ def _finding(names: list[str], test: str, symbol: str, statistic: Floats, p: Flo
         said + f" ({test}, Holm-adjusted, at the {{alpha:level}} level).",
         departing=len(departing), samples=int((~np.isnan(p)).sum()), names=listing(departing, 3), alpha=0.05,
     )  # fmt: skip
+
+
+def _histograms(samples: Samples, shown: int) -> CurveSets:
+    names, sets = [], []
+    for variable, sample in samples.each():
+        names.append(sample_title(variable, sample))
+        fitted = normal(float(sample.values.mean()), float(sample.values.std(ddof=1)))
+        sets.append((observed_curve("Observed", sample.values), density_curve("Normal", fitted, bulk(fitted))))
+    y = Axis("Density", from_zero=True)
+    return CurveSets(key="histogram", title="Histogram", names=tuple(names), sets=tuple(sets), y=y, shown=shown)

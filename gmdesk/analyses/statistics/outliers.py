@@ -31,7 +31,7 @@ class Outliers(Analysis):
     title = "Outlier tests"
     synonyms = ("Grubbs", "Dixon", "Rosner", "generalised ESD", "typing errors")
     gaps = "available values"
-    example = ("ape-skulls", {"columns": ["x5", "y8"], "group": "species"})
+    example = ("ape-skulls", {"columns": ["y7", "x8"], "group": "species"})
 
     columns: Columns
     group: SplitBy = None
@@ -109,8 +109,9 @@ class Outliers(Analysis):
             )
         plots = [
             OutlierPlot(key="outliers", title="Values", samples=samples, outlying=outlying,
+                        standardised=not self.group and len(samples.columns) > 1,
                         variable=int(outlying.any(axis=0).argmax()) if self.group else 0),
-            QuantilePlot(key="qq", title="Q-Q plot", samples=samples),
+            QuantilePlot(key="qq", title="Q-Q plot", samples=samples).only(int(np.argmin(smallest))),
         ]  # fmt: skip
         return Report([lead], plots, tables, notes, selects=cases.ids[odd] if len(odd) else None)
 

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import numpy as np
 
-from gmdesk.analyses.base import Analysis
+from gmdesk.analyses.base import Calculator
 from gmdesk.analyses.cases import Cases
 from gmdesk.core.arrays import Floats
 from gmdesk.core.errors import InputError
@@ -33,12 +33,11 @@ _EFFECTS = {
 _T_TESTS = ("two-sample", "one-sample", "paired")
 
 
-class Power(Analysis):
+class Power(Calculator):
     """How many specimens does a study need, or what could it detect with those there are?"""
 
     title = "Power and sample size"
     synonyms = ("power analysis", "detectable effect", "type II error", "planning a study")
-    fewest_rows = 0
     example = ("", {"effect": 0.5})
 
     test: Annotated[str, Choice("Test", _TESTS)] = "two-sample"
@@ -101,7 +100,8 @@ class Power(Analysis):
         sizes = np.unique(np.linspace(study.smallest, max(2 * n, 10), 60).round())
         powers = np.array([study.whole_power(int(size), effect) for size in sizes])
         effects = np.linspace(0, min(2 * effect, 0.99) if symbol == "r" else 2 * effect, 60)
-        per = {"two-sample": "Size of the first group", "anova": "Size of each group", "paired": "Pairs"}
+        first = "Size of each group" if self.ratio == 1 else "Size of the first group"
+        per = {"two-sample": first, "anova": "Size of each group", "paired": "Pairs"}
         size_axis = Axis(per.get(self.test, "Sample size"), whole=True)
         plots = [
             _curve("by_size", "By sample size", size_axis, sizes, powers, n, power),

@@ -26,7 +26,9 @@ class Randomize(Analysis):
     fewest_rows = 0
     example = ("egyptian-skulls", {"groups": 4, "blocks": "epoch"})
 
-    names: Annotated[str | None, Text("Group names", "control, treated", help="With commas between them.")] = None
+    names: Annotated[str | None, Text("Group names", "such as control, treated", help="With commas between them.")] = (
+        None
+    )
     groups: Annotated[int, Number("Groups", 2, 1000, whole=True, when=("names", None))] = 2
     blocks: Annotated[
         str | None,
@@ -38,6 +40,10 @@ class Randomize(Analysis):
         int | None, Number("Units", 2, 1_000_000, whole=True, unset="the rows", help="To assign units 1 to n instead.")
     ] = None
     seed: Annotated[int, Number("Seed", 0, 2**32 - 1, whole=True, help="Another seed gives another assignment.")] = 1
+
+    @property
+    def reads_sheet(self) -> bool:
+        return self.n is None
 
     @property
     def _names(self) -> list[str]:
