@@ -12,6 +12,7 @@ from gmdesk.analyses.scaling import check_scaling, dominance_notes
 from gmdesk.core.distance_matrix import find_matrix
 from gmdesk.core.errors import InputError
 from gmdesk.core.options import Choice, Variables
+from gmdesk.core.words import listing
 from gmdesk.numerics.describe import centre
 from gmdesk.numerics.distances import METRICS, Space, great_circle_space, procrustes_space, space_for, tabulated
 
@@ -52,6 +53,7 @@ def distances_of(cases: Cases, columns: Sequence[str], metric: str = "euclidean"
             if scale or metric not in ("euclidean", "given")
             else ""
         )
+        unused += f" Not used, for want of a row of their own: {listing(pasted.strays)}." * bool(pasted.strays)
         return Distances(tabulated(table), "the given", None, (f"The columns were read as a distance matrix.{unused}",))
     if metric == "given":
         raise InputError(

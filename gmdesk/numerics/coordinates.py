@@ -1,6 +1,7 @@
 """Coordinates from distances: principal coordinates, and Kruskal's non-metric scaling."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -102,16 +103,19 @@ def nonmetric_scaling(space: Space, dimensions: int, starts: int, seed: int, pro
         value, gradient = stress.squared(flat.reshape(n, dimensions))
         return value, gradient.ravel()
 
+    def descend(flat: Floats, least_gain: float) -> "optimize.OptimizeResult":
+        settings: Any = {"maxiter": 1000, "ftol": least_gain, "gtol": 1e-9}
+        return optimize.minimize(objective, flat, jac=True, method="L-BFGS-B", options=settings)
+
     for start in range(starts):
         points = generator.standard_normal((n, dimensions))
         if start == 0:
             points *= 1e-6  # parts specimens that coincide, and fills axes that the coordinates lack
             points[:, : first.shape[1]] += first / size
-        settings = {"maxiter": 1000, "ftol": 1e-11, "gtol": 1e-9}
-        found.append(optimize.minimize(objective, points.ravel(), jac=True, method="L-BFGS-B", options=settings))  # type: ignore[call-overload]
+        found.append(descend(points.ravel(), 1e-9))
     stresses = np.sqrt([each.fun for each in found])
     # The first of the equally good, so that rounding does not choose among them.
-    best = found[int(np.argmax(stresses <= stresses.min() + 1e-7))]
+    best = descend(found[int(np.argmax(stresses <= stresses.min() + 1e-6))].x, 1e-13)
     scores = principal_components(best.x.reshape(n, dimensions)).scores
     distances = spatial.distance.pdist(scores)
     stretch = size / np.sqrt(distances @ distances / len(given))

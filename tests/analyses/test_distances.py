@@ -92,6 +92,22 @@ def test_a_matrix_survives_sorting_and_leaving_rows_out(layout, tmp_path):
     close(square(sheet, columns=list("ABCD"), rows="1-3"), np.array(FOUR)[np.ix_([2, 0, 1], [2, 0, 1])])
 
 
+@pytest.mark.parametrize("layout", ["square", "no names", "lower without diagonal"])
+def test_a_deleted_row_does_not_turn_a_matrix_into_data(layout, tmp_path):
+    result = gmdesk.run(
+        "distances", read_text(tmp_path, PASTED[layout]).take(np.array([0, 2, 3])), columns=list("ABCD")
+    )
+    close(result.tables["distances"], np.array(FOUR)[np.ix_([0, 2, 3], [0, 2, 3])])
+    assert result.notes[0].endswith("row of their own: B.")
+
+
+def test_two_matrices_side_by_side_and_one_of_zeros_and_ones(tmp_path):
+    text = ",A,B,C,D,A,B,C,D\nA,0,1.5,2,3,0,0,1,1\nB,1.5,0,4,5,0,0,1,1\nC,2,4,0,6,1,1,0,0\nD,3,5,6,0,1,1,0,0\n"
+    sheet = read_text(tmp_path, text)
+    result = gmdesk.run("mantel", sheet, **starting_values(analysis_class("mantel"), sheet, (), {}))
+    close(result.values["r"], np.corrcoef([1.5, 2, 3, 4, 5, 6], [0, 1, 1, 1, 1, 0])[0, 1])
+
+
 @pytest.mark.parametrize(
     ("old", "new", "said"),
     [

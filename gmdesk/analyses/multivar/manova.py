@@ -140,12 +140,14 @@ class Manova(Analysis):
         fields = [
             *pair_fields(names, found),
             *distance_fields(distances, self.confidence),
-            *t_squared_fields(distances),
+            *t_squared_fields(distances)[:2],
             *adjusted_p_fields([each.effect.p for each in distances]),
         ]
         means = "means adjusted for the other terms" if len(design.blocks) > 1 else "means"
+        effect = distances[0].effect
         note = (
-            f"Hotelling's test of {means}, with the covariance pooled over all groups. The intervals are not adjusted."
+            f"Hotelling's test of {means}, with the covariance pooled over all groups; F has "
+            f"{effect.df} and {effect.error_df} df. The intervals are not adjusted."
         )
         square = np.full((len(names), len(names)), np.nan)
         for (i, j), each in found.items():

@@ -79,9 +79,9 @@ class Pls(Analysis):
                 [
                     texts("Pair", pairs),
                     numbers("Singular value", fit.singular),
+                    p_values("p", [null.p() for null in tests.singular]),
                     shares("Share", fit.shares),
                     numbers("r", fit.correlations),
-                    p_values("p", [null.p() for null in tests.singular]),
                 ],
                 note="Shares are of the squared covariance. Each p is of the singular value against that of the same "
                 "rank in unrelated blocks; only the first is a strict test.",
