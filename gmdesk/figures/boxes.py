@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from gmdesk.core.arrays import Bools, Floats
-from gmdesk.core.marks import INK, Axis, Figure, Key, Lines, Mark, Points, Polygons, segments
+from gmdesk.core.marks import INK, MUTED, Axis, Figure, Key, Lines, Mark, Points, Polygons, segments
 from gmdesk.figures.samples import Sample, SamplesPlot
 from gmdesk.figures.styles import AllPoints, Notches, Outliers, Violin, Whiskers
 from gmdesk.numerics.describe import describe, is_constant
@@ -15,7 +15,13 @@ _GOLDEN = (5**0.5 - 1) / 2
 
 
 class SideBySide(SamplesPlot):
+    tested_value: float | None = None
+
     def figure(self, marks: Iterable[Mark], legend: tuple[Key, ...] = ()) -> Figure:
+        if self.tested_value is not None:  # not a guide, so that the axis reaches it
+            across = np.array([-0.6, len(self.shown()) - 0.4])
+            marks = [Lines(across, np.full(2, self.tested_value), MUTED, dashed=True), *marks]
+            legend = (*legend, Key("Tested value", MUTED, "dashed"))
         return Figure(
             Axis(self.samples.divided_by, categories=tuple(sample.level.name for sample in self.shown())),
             Axis(self.variable_name),

@@ -73,7 +73,7 @@ class Anova:
 
     @property
     def residual_ss(self) -> float:
-        return float(self.residuals @ self.residuals)
+        return float(np.sum(self.residuals**2))  # summed pairwise, which keeps a digit more than a dot product
 
     @property
     def residual_variance(self) -> float:

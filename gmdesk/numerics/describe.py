@@ -39,6 +39,11 @@ def centre(values: Floats) -> tuple[Floats, Floats]:
     return rough + rest, deviations
 
 
+def row_medians(values: Floats) -> Floats:
+    ordered, n = np.sort(values, axis=1), values.shape[1]  # several times quicker than numpy's median
+    return np.asarray((ordered[:, (n - 1) // 2] + ordered[:, n // 2]) / 2)
+
+
 def is_constant(values: Floats) -> np.typing.NDArray[np.bool_]:
     """Along the first axis: whether the values differ by no more than rounding."""
     low, high = values.min(axis=0), values.max(axis=0)

@@ -30,7 +30,7 @@ def tukey_kramer(means: Floats, covariance: Floats, df: float, confidence: float
     return _compared(means, se, np.full(len(se), float(df)), confidence)
 
 
-def games_howell(means: Floats, variances: Floats, sizes: Ints, confidence: float) -> Pairs:
+def games_howell(means: Floats, variances: Floats, sizes: Floats, confidence: float) -> Pairs:
     """Each pair has its own error and Welch's degrees of freedom."""
     earlier, later = np.triu_indices(len(means), 1)
     squared_se = variances / sizes

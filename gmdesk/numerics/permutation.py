@@ -10,6 +10,7 @@ import numpy as np
 from gmdesk.core.arrays import Floats, Ints
 from gmdesk.core.progress import Progress, silent
 
+MOST_EXACT = 5_000_000  # arrangements that are all counted for a single variable
 _BLOCK_BYTES = 8e6
 
 # Takes orders (arrangements x rows), where place i gets the data of row order[i].

@@ -8,13 +8,18 @@ from gmdesk.numerics.inference import TTest, noncentrality_interval, t_test
 
 
 @dataclass(frozen=True)
+class EffectSize:
+    d: float  # Cohen's
+    lower: float
+    upper: float
+    g: float  # Hedges'
+
+
+@dataclass(frozen=True)
 class MeanComparison:
     welch: TTest
     student: TTest
-    d: float  # Cohen's, on the pooled SD
-    d_lower: float
-    d_upper: float
-    g: float  # Hedges', with the exact correction
+    effect: EffectSize  # on the pooled SD
 
 
 def compare_means(a: Description, b: Description, confidence: float, alternative: str) -> MeanComparison:
@@ -30,5 +35,9 @@ def compare_means(a: Description, b: Description, confidence: float, alternative
     student = t_test(difference, pooled_sd * per_sd, df, confidence, alternative)
     lower, upper = noncentrality_interval(student.t, df, confidence)
     d = difference / pooled_sd
-    correction = math.exp(math.lgamma(df / 2) - math.lgamma((df - 1) / 2)) / math.sqrt(df / 2)
-    return MeanComparison(welch, student, d, lower * per_sd, upper * per_sd, d * correction)
+    return MeanComparison(welch, student, EffectSize(d, lower * per_sd, upper * per_sd, d * hedges_correction(df)))
+
+
+def hedges_correction(df: int) -> float:
+    """The exact factor that takes the bias out of d. With one df there is none: d has no mean."""
+    return math.exp(math.lgamma(df / 2) - math.lgamma((df - 1) / 2)) / math.sqrt(df / 2) if df > 1 else math.nan

@@ -1,0 +1,72 @@
+from dataclasses import replace
+
+import numpy as np
+
+from gmdesk.analyses.anova_tables import pair_names, variable_field
+from gmdesk.analyses.cases import Cases
+from gmdesk.analyses.comparison_tables import MEDIANS, box_plot, rank_anova_table, samples_table, tally, verdict
+from gmdesk.analyses.residual_checks import require_few_pairs
+from gmdesk.analyses.sample_inputs import SeveralSamples, require_some_variation
+from gmdesk.core.errors import InputError
+from gmdesk.core.progress import Progress
+from gmdesk.core.report import Finding, Report, Table, finding, numbers, p_values, texts
+from gmdesk.core.words import quoted
+from gmdesk.numerics.inference import holm
+from gmdesk.numerics.rank_anova import RankAnova, dunn, kruskal_wallis
+
+_CONFIDENCE = 0.95  # only for the wording: the result has no intervals
+
+
+class KruskalWallis(SeveralSamples):
+    """Do some of several independent samples tend to have larger values? It uses ranks, and needs no normal data."""
+
+    title = "Kruskal-Wallis test"
+    synonyms = ("nonparametric ANOVA", "Dunn's test", "H test", "several-sample tests")
+    example = ("egyptian-skulls", {"columns": ["maximum_breadth"], "group": "epoch"})
+
+    def report(self, cases: Cases, progress: Progress) -> Report:
+        samples, compared, notes = self.compared(cases)
+        require_some_variation(compared)
+        require_few_pairs(max(map(len, compared.values())), len(compared))
+        tests: list[RankAnova] = []
+        pairs, labels = [], {}
+        for name, own in compared.items():
+            progress(len(tests) / len(compared))
+            values = [each.values for each in own]
+            if max(map(len, values)) < 2:
+                raise InputError(f"Every sample of {quoted(name)} has only one value, which leaves nothing to test.")
+            tests.append(kruskal_wallis(values))
+            difference, z, p = dunn(values, tests[-1].mean_ranks)
+            pairs.append((difference, z, p, holm(p)))
+            labels[name] = pair_names([each.level.name for each in own])
+        difference, z, p, adjusted = np.hstack(pairs)
+        by_pair = [
+            *variable_field({name: len(own) for name, own in labels.items()}),
+            texts("Pair", [label for own in labels.values() for label in own]),
+            numbers("Mean rank difference", difference),
+            numbers("z", z),
+            p_values("p", p),
+            p_values("p (Holm)", adjusted),
+        ]
+        described = samples_table(compared, bool(self.group), _CONFIDENCE, MEDIANS)
+        mean_ranks = numbers("Mean rank", np.concatenate([test.mean_ranks for test in tests]))
+        note = "H is corrected for ties. ε² is the groups' share of the variation in rank."
+        tables = [
+            rank_anova_table("test", "Kruskal-Wallis test", list(compared), tests, ("H", "ε²"), note),
+            Table("dunn", "Dunn's pairs", by_pair, note="Holm's adjustment is over the pairs of one variable."),
+            replace(described, fields=[*described.fields, mean_ranks]),
+        ]
+        return Report([self._finding(next(iter(compared)), tests)], [box_plot(samples, points=True)], tables, notes)
+
+    def _finding(self, variable: str, tests: list[RankAnova]) -> Finding:
+        if len(tests) > 1:
+            p = [test.p for test in tests]
+            return tally("The groups of {group} differ", "Kruskal-Wallis tests", p, _CONFIDENCE, group=self.group)
+        (test,) = tests
+        said = "The values of {variable} by {group} " if self.group else "The columns "
+        return finding(
+            f"{said}{verdict(test.p, _CONFIDENCE)} (Kruskal-Wallis H = {{h}}, df = {{df}}, "
+            f"{'exact ' * test.exact}{{p:p}}; ε² = {{epsilon_squared}}).",
+            variable=variable, group=self.group or "", h=test.statistic, df=test.df, p=test.p,
+            epsilon_squared=test.effect,
+        )  # fmt: skip

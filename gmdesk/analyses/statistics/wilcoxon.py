@@ -1,0 +1,83 @@
+from dataclasses import replace
+
+from gmdesk.analyses.cases import Cases
+from gmdesk.analyses.common_options import Confidence
+from gmdesk.analyses.comparison_tables import (
+    INTERVAL,
+    MEDIANS,
+    box_plot,
+    described_table,
+    interval_note,
+    limits,
+    rank_fields,
+    record_fields,
+    sided,
+    tally,
+    unbounded_notes,
+)
+from gmdesk.analyses.matched_inputs import OneSampleOrPairs, Tested
+from gmdesk.analyses.sample_inputs import Direction, Exact
+from gmdesk.core.errors import InputError
+from gmdesk.core.progress import Progress
+from gmdesk.core.report import Finding, Report, Table, counts, finding
+from gmdesk.numerics.describe import describe
+from gmdesk.numerics.ranks import MOST_EXACT_SIGNED, RankTest, signed_ranks
+
+
+class Wilcoxon(OneSampleOrPairs):
+    """Do paired values differ, or does one sample lie away from a given value? It needs no normal data."""
+
+    title = "Wilcoxon signed-rank test"
+    synonyms = ("nonparametric paired test", "matched pairs", "Hodges-Lehmann")
+    example = ("egyptian-skulls", {"columns": ["maximum_breadth", "basibregmatic_height"]})
+
+    alternative: Direction = "two-sided"
+    exact: Exact = None
+    confidence: Confidence = 0.95
+
+    def report(self, cases: Cases, progress: Progress) -> Report:
+        tested = self.tested(cases)
+        if self.exact and max(map(len, tested.values)) > MOST_EXACT_SIGNED:
+            raise InputError(f"An exact p takes too long beyond {MOST_EXACT_SIGNED:,} values; leave it automatic.")
+        tests = [
+            signed_ranks(values, excess, self.confidence, self.alternative, self.exact)
+            for values, excess in zip(tested.values, tested.excess, strict=True)
+        ]
+        equal = [len(values) - test.n for values, test in zip(tested.values, tests, strict=True)]
+        tables = [
+            Table(
+                "test",
+                "Signed-rank test",
+                [*tested.fields, *rank_fields(tests, "Pseudomedian", "V")],
+                note=f"Hodges and Lehmann's pseudomedian is tested against {self.mu:g}, and given "
+                f"{interval_note(self.confidence)}. V is the sum of the positive ranks.",
+            ),
+            Table(
+                "effect_size",
+                "Effect size",
+                [
+                    *tested.fields,
+                    *record_fields(tests, {"Rank-biserial r": "r"}),
+                    counts("Ranked", [t.n for t in tests]),
+                    counts("Not ranked", equal),
+                ],
+                note=f"r runs from -1 (all below {self.mu:g}) to 1 (all above). Values equal to it are not ranked.",
+            ),
+            described_table(tested.fields, list(map(describe, tested.values)), MEDIANS),
+        ]
+        boxes = replace(
+            box_plot(tested.samples, self.mu, points=True), title="Differences" if tested.plots else "Boxes"
+        )
+        return Report([self._finding(tested, tests)], [boxes, *tested.plots], tables, unbounded_notes(tests))
+
+    def _finding(self, tested: Tested, tests: list[RankTest]) -> Finding:
+        side, test = sided(self.alternative), tests[0]
+        if len(tests) > 1:
+            claim = "The differences lie away from {mu}" if tested.plots else "The values lie away from {mu}"
+            of, p = "variables" if tested.plots else "samples", [each.p for each in tests]
+            return tally(claim, f"{side}signed-rank tests", p, self.confidence, of, mu=self.mu)
+        said = f"{{variable}} is centred on {{estimate}}, against {{mu}} ({INTERVAL}; {side}Wilcoxon's V = {{v}}, "
+        return finding(
+            said + "exact " * test.exact + "{p:p}).", variable=tested.names[0], estimate=test.estimate, mu=self.mu,
+            **limits(test, self.confidence), v=test.statistic, p=test.p,
+        )  # fmt: skip
