@@ -1,6 +1,7 @@
-"""gmdesk from Python: `read` and `run`."""
+"""gmdesk from Python: `read`, `transform`, `run` and `write`."""
 
 import os
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -13,9 +14,13 @@ from gmdesk.export.data import as_frame, as_json
 from gmdesk.export.figure_files import DPI, WIDTH_MM, write_figures
 from gmdesk.export.text import for_terminal
 from gmdesk.formats.frame import sheet_from_frame
-from gmdesk.formats.reading import read_file
 from gmdesk.formats.source import ReadOptions
 from gmdesk.project import result
+from gmdesk.project.any_file import read_sheet, write_sheet
+from gmdesk.project.transforms import transform_class
+from gmdesk.project.transforms.base import outcome
+
+FilePath = str | os.PathLike[str]
 
 
 class Result:
@@ -38,7 +43,7 @@ class Result:
         return as_json(self._result)
 
     def save_figures(
-        self, folder: str | os.PathLike[str], format: str = "svg", width_mm: float = WIDTH_MM, dpi: float = DPI
+        self, folder: FilePath, format: str = "svg", width_mm: float = WIDTH_MM, dpi: float = DPI
     ) -> list[Path]:
         return write_figures(self._result, Path(folder), format, width_mm, dpi)
 
@@ -46,13 +51,30 @@ class Result:
         return for_terminal(self._result)
 
 
-def read(path: str | os.PathLike[str], **options: Any) -> Sheet:
-    """A file as a sheet. The options are those of the command line, such as `decimal="comma"`."""
-    return read_file(Path(path), ReadOptions.configured(options))
+def read(path: FilePath, /, *more: FilePath, **options: Any) -> Sheet:
+    """Files or a folder as one sheet. The options are those of the command line, such as `decimal="comma"`."""
+    return read_sheet([Path(each) for each in (path, *more)], ReadOptions.configured(options))
+
+
+def write(data: "Sheet | pandas.DataFrame", path: FilePath, /) -> list[str]:
+    """Writes the format that the suffix stands for. Returns what that format could not hold."""
+    return write_sheet(_sheet(data), Path(path))
+
+
+def transform(name: str, data: "Sheet | pandas.DataFrame", /, **options: Any) -> Sheet:
+    """The sheet with new columns, or a new sheet. What the transform has to say is in its `notices`."""
+    other = None if options.get("other") is None else _sheet(options["other"])
+    configured = transform_class(name).configured({**options, "other": other.name} if other else options)
+    sheet = _sheet(data)
+    made = configured.make(sheet, other)
+    return replace(outcome(sheet, configured, made), notices=tuple(made.notes))
 
 
 def run(analysis: str, data: "Sheet | pandas.DataFrame | None" = None, /, **options: Any) -> Result:
     """Runs an analysis, by its id, in this process. Bad data or options raise `gmdesk.InputError`."""
     configured = analysis_class(analysis).configured(options)
-    sheet = Sheet.of("No data") if data is None else data if isinstance(data, Sheet) else sheet_from_frame(data)
-    return Result(result.compute(configured, sheet))
+    return Result(result.compute(configured, Sheet.of("No data") if data is None else _sheet(data)))
+
+
+def _sheet(data: "Sheet | pandas.DataFrame") -> Sheet:
+    return data if isinstance(data, Sheet) else sheet_from_frame(data)

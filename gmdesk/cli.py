@@ -10,24 +10,35 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
+import numpy as np
+
 from gmdesk.analyses.catalogue import analysis_class, entries
 from gmdesk.core import options as kinds
 from gmdesk.core.about import VERSION
 from gmdesk.core.configurable import Configurable, Declared
 from gmdesk.core.errors import InputError, flag
+from gmdesk.core.formula import Formula
 from gmdesk.core.lazy import lazy
 from gmdesk.core.sheet import Sheet
 from gmdesk.export.data import as_json
 from gmdesk.export.figure_files import DPI, FIGURE_FORMATS, WIDTH_MM, write_figures
 from gmdesk.export.text import for_terminal
-from gmdesk.formats.reading import read_file
 from gmdesk.formats.source import ReadOptions
+from gmdesk.formats.writing import WRITERS
+from gmdesk.project import transforms
+from gmdesk.project.any_file import read_sheet, write_sheet
+from gmdesk.project.project_file import open_project
+from gmdesk.project.replay import replay
 from gmdesk.project.result import compute
+from gmdesk.project.transforms.base import outcome
 
 USAGE = """\
 gmdesk [FILE]                    open the window
 gmdesk list [--json]             every analysis
 gmdesk run ID FILE [OPTIONS]     run one; `gmdesk run ID --help` lists its options
+gmdesk convert IN... OUT         any readable files to any writable one
+gmdesk transform ID IN OUT       new columns or a new sheet; `gmdesk transform --help` lists them
+gmdesk replay PROJECT            run a project's analyses again, on its own data or on --data FILE
 gmdesk self-test RESULT.json     run every analysis and export in the window
 gmdesk --version"""
 
@@ -56,7 +67,7 @@ def _flag_settings(option: Declared) -> dict[str, Any]:
     settings: dict[str, Any] = {"help": f"{kind.label}. {kind.help}{default}".replace("%", "%%")}
     if isinstance(kind, kinds.Flag):
         return {**settings, "action": argparse.BooleanOptionalAction}
-    if isinstance(kind, kinds.Variables | kinds.Terms | kinds.Levels | kinds.Numbers | kinds.Rows):
+    if isinstance(kind, kinds.Variables | kinds.Terms | kinds.Texts | kinds.Levels | kinds.Numbers | kinds.Rows):
         settings["nargs"] = "+"
     name = "|".join(kind.choices) if isinstance(kind, kinds.Choice) else option.name.upper()
     return {**settings, "metavar": name}
@@ -97,15 +108,74 @@ def _run(arguments: Sequence[str]) -> int:
     parsed = parser.parse_args(arguments[1:])
 
     analysis = _configured(analysis_type, parsed)
-    sheet = read_file(parsed.file, _configured(ReadOptions, parsed)) if parsed.file else Sheet.of("No data")
+    sheet = read_sheet([parsed.file], _configured(ReadOptions, parsed)) if parsed.file else Sheet.of("No data")
     result = compute(analysis, sheet)
     if parsed.figures:
         write_figures(result, parsed.figures, parsed.format, parsed.width_mm, parsed.dpi)
-    _print_notices(sheet)
+    _print_notices(sheet.notices)
     if parsed.json:
         _print_json(as_json(result))
     else:
         print(for_terminal(result))
+    return 0
+
+
+def _convert(arguments: Sequence[str]) -> int:
+    formats = ", ".join(f".{suffix} ({writer.name})" for suffix, writer in WRITERS.items())
+    parser = _Parser("convert", f"Makes one sheet of files or folders, and writes it as {formats} or .gmdesk.")
+    parser.add_argument("inputs", type=Path, nargs="+", metavar="IN")
+    parser.add_argument("output", type=Path, metavar="OUT")
+    parser.add_argument("--where", help="Keep only the rows that meet a condition.")
+    parser.add_options("reading", ReadOptions)
+    parsed = parser.parse_args(arguments)
+    _require_new_name(parsed.output, parsed.inputs)
+    sheet = read_sheet(parsed.inputs, _configured(ReadOptions, parsed))
+    if parsed.where:
+        sheet = sheet.take(np.flatnonzero(np.nan_to_num(Formula(parsed.where).on(sheet))))
+    _print_notices([*sheet.notices, *write_sheet(sheet, parsed.output)])
+    return 0
+
+
+def _transform(arguments: Sequence[str]) -> int:
+    if not arguments or arguments[0].startswith("-"):
+        print("\n".join(f"{name:<16} {transforms.transform_class(name).purpose()}" for name in transforms.IDS))
+        return 0
+    transform_type = transforms.transform_class(arguments[0])
+    parser = _Parser(f"transform {arguments[0]}", transform_type.purpose())
+    parser.add_argument("input", type=Path, metavar="IN")
+    parser.add_argument("output", type=Path, metavar="OUT")
+    parser.add_options("the transform", transform_type)
+    parser.add_options("reading", ReadOptions)
+    parsed = parser.parse_args(arguments[1:])
+    transform, options = _configured(transform_type, parsed), _configured(ReadOptions, parsed)
+    others = [Path(transform.other)] if hasattr(transform, "other") else []
+    _require_new_name(parsed.output, [parsed.input, *others])
+    sheet = read_sheet([parsed.input], options)
+    made = transform.make(sheet, read_sheet(others, options.changed(links=None, sliders=None)) if others else None)
+    _print_notices([*sheet.notices, *made.notes, *write_sheet(outcome(sheet, transform, made), parsed.output)])
+    return 0
+
+
+def _require_new_name(output: Path, inputs: Sequence[Path]) -> None:
+    if output.exists() and any(each.exists() and output.samefile(each) for each in inputs):
+        raise InputError(f"{output} is also being read; give the output another name.")
+
+
+def _replay(arguments: Sequence[str]) -> int:
+    parser = _Parser("replay", "Runs a project's analyses again. The project itself is not changed.")
+    parser.add_argument("project", type=Path)
+    parser.add_argument("--data", type=Path, metavar="FILE", help="New data, in the place of the project's sheet.")
+    parser.add_argument("--json", action="store_true", help="Print everything at full precision.")
+    parser.add_options("reading the new data", ReadOptions)
+    parsed = parser.parse_args(arguments)
+    project = open_project(parsed.project)
+    data = read_sheet([parsed.data], _configured(ReadOptions, parsed)) if parsed.data else None
+    results, notices = replay(project, data)
+    _print_notices([*(data.notices if data else ()), *notices])
+    if parsed.json:
+        _print_json(list(map(as_json, results)))
+    else:
+        print("\n\n\n".join(map(for_terminal, results)))
     return 0
 
 
@@ -122,8 +192,8 @@ def _open_window(arguments: Sequence[str]) -> int:
     return int(_window.run_window([Path(argument) for argument in arguments]))
 
 
-def _print_notices(sheet: Sheet) -> None:
-    for notice in sheet.notices:
+def _print_notices(notices: Sequence[str]) -> None:
+    for notice in notices:
         print(f"Note: {notice}", file=sys.stderr)
 
 
@@ -136,7 +206,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a Windows pipe cannot spell every name
-    commands = {"list": _list, "run": _run, "self-test": _test_self}
+    commands = {
+        "list": _list,
+        "run": _run,
+        "convert": _convert,
+        "transform": _transform,
+        "replay": _replay,
+        "self-test": _test_self,
+    }
     first = arguments[0] if arguments else ""
     try:
         if first in ("-h", "--help", "--version"):

@@ -10,6 +10,7 @@ from gmdesk.core.options import (
     Categories,
     Factors,
     Group,
+    Key,
     Landmarks,
     Levels,
     NumberOrGroup,
@@ -30,6 +31,8 @@ def candidates(kind: Option, sheet: Sheet) -> list[str]:
     sets = [each.name for each in sheet.landmark_sets if sheet.landmark_set(each.name)]
     if isinstance(kind, Landmarks):
         return sets
+    if isinstance(kind, Key):
+        return [column.name for column in sorted(sheet.with_row_names, key=lambda c: c.kind == "number") if column.name]
     in_sets = {column_id for each in sheet.landmark_sets for column_id in each.column_ids}
     if isinstance(kind, Terms | NumberOrGroup):
         return [c.name for c in sheet.columns if c.kind == "group"] + candidates(Variable(kind.label), sheet)

@@ -138,6 +138,7 @@ class _Sieve:
 
     def restrict(self, where: str, rows: str) -> None:
         self.drop(self.sheet.excluded, "excluded")
+        self.drop(self.sheet.set_aside, f"not {self.sheet.filter}")
         if rows:
             ids, inside = self.sheet.row_ids, np.zeros(len(self.sheet), bool)
             for first, last in Rows.ranges(rows):
@@ -226,7 +227,7 @@ class _Sieve:
                 break
         self.drop(one_place, "no size: all landmarks are in one place")
         if is_size:
-            self.drop(np.isin(sheet.row_ids, landmarks.unscaled_rows), "no scale, so the size is in pixels")
+            self.drop(sheet.unscaled, "no scale, so the size is in pixels")
 
     def cases(self) -> Cases:
         notes = self.notes

@@ -100,6 +100,13 @@ class Column:
             for number, code in zip(self.numbers.tolist(), self.codes.tolist(), strict=True)
         ]
 
+    def known_cells(self, decimal: DecimalMark = ".") -> list[str]:
+        """`cells`, with every way of saying 'missing' as an empty one. Flagged text stays."""
+        is_missing = means_missing if self.kind == "number" else UNKNOWN.__contains__
+        texts = tuple("" if is_missing(text) else text for text in self.texts)
+        codes = np.where(np.isin(self.numbers, self.missing_codes), 0, self.codes)
+        return replace(self, numbers=self.values, codes=codes, texts=texts).cells(decimal)
+
     @cached_property
     def groups(self) -> Groups:
         """The column as groups, whatever its kind: 1 and 2 may well stand for the sexes."""

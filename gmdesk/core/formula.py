@@ -51,7 +51,9 @@ _ROW_FUNCTIONS: dict[str, Callable[..., Any]] = {"min": np.min, "max": np.max, "
 
 
 class Formula:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, check_groups: bool = True) -> None:
+        """`check_groups` takes a group that no row has for a typing error."""
+        self._check_groups = check_groups
         if len(text) > MAX_FORMULA_LENGTH:
             raise InputError(f"A formula may have at most {MAX_FORMULA_LENGTH:,} characters.")
         self.text = text
@@ -190,9 +192,9 @@ class Formula:
             other = spell(float(other))
         if other in UNKNOWN:
             return np.asarray(compare(groups.codes < 0, True), dtype=float)
-        if other not in groups.names:
+        if other not in groups.names and self._check_groups:
             raise InputError(f"No row has {quoted(other)} in {quoted(groups.name)}; {suggestion(other, groups.names)}")
-        return np.where(groups.codes < 0, np.nan, compare(groups.codes, groups.names.index(other)))
+        return np.where(groups.codes < 0, np.nan, compare(groups.codes, [*groups.names, other].index(other)))
 
 
 def mention(name: str) -> str:

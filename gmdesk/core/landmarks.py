@@ -9,6 +9,8 @@ from typing import Literal
 from gmdesk.core.column import Column
 
 DEFAULT_SET = "landmarks"
+# A column that says "no" for specimens still in pixels. As a column it survives every format and transform.
+HAS_SCALE = "has_scale"
 _COORDINATE = re.compile(r"(?:(?P<set>.+)_)?(?P<axis>[xyz])[ ._]?(?P<number>[0-9]{1,6})", re.IGNORECASE)
 
 
@@ -20,7 +22,7 @@ class LandmarkSet:
     role: Literal["landmarks", "curve", "outline"] = "landmarks"
     names: tuple[str, ...] = ()  # empty while the landmarks are only numbered
     links: tuple[tuple[int, int], ...] = ()  # the wireframe, 0-based
-    unscaled_rows: tuple[int, ...] = ()  # ids of rows still in pixels while the others were scaled
+    sliders: tuple[tuple[int, int, int], ...] = ()  # a semilandmark between its two neighbours, 0-based
 
     @property
     def count(self) -> int:
@@ -47,6 +49,7 @@ class LandmarkSet:
             column_ids=tuple(column for i in kept for column in points[i]),
             names=tuple(labels[i] for i in kept),
             links=tuple((new[a], new[b]) for a, b in self.links if a in new and b in new),
+            sliders=tuple((new[a], new[b], new[c]) for a, b, c in self.sliders if new.keys() >= {a, b, c}),
         )
 
 
@@ -71,9 +74,9 @@ def recognise_sets(columns: Sequence[Column], known: Iterable[LandmarkSet] = ())
             sets[name] = found
         elif found and old and set(found.column_ids) > set(old.column_ids):  # coordinates were added
             appended = found.column_ids[: len(old.column_ids)] == old.column_ids
-            links = old.links if appended else ()
+            links, sliders = (old.links, old.sliders) if appended else ((), ())
             names = old.names + found.labels[old.count :] if appended and old.names else found.names
-            sets[name] = replace(found, links=links, names=names, unscaled_rows=old.unscaled_rows)
+            sets[name] = replace(found, links=links, names=names, sliders=sliders)
     return tuple(sets.values())
 
 

@@ -25,8 +25,10 @@ if TYPE_CHECKING:
     import fastcluster as fastcluster
     import pandas as pandas
     import psutil as psutil
+    import pyreadstat as pyreadstat
     import python_calamine as python_calamine
     import sklearn as sklearn
+    import xlsxwriter as xlsxwriter
     from scipy import interpolate as interpolate
     from scipy import linalg as linalg
     from scipy import optimize as optimize
@@ -42,6 +44,8 @@ else:
     fastcluster = _Lazy("fastcluster")
     pandas = _Lazy("pandas")
     psutil = _Lazy("psutil")
+    pyreadstat = _Lazy("pyreadstat")
+    xlsxwriter = _Lazy("xlsxwriter")
     python_calamine = _Lazy("python_calamine")
     sklearn = _Lazy("sklearn")
     interpolate = _Lazy("scipy.interpolate")

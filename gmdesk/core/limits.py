@@ -1,5 +1,7 @@
 """Sizes beyond which input is refused, well above real use."""
 
+from zipfile import ZipFile
+
 from gmdesk.core.errors import InputError
 from gmdesk.core.lazy import psutil
 
@@ -20,3 +22,8 @@ def require_memory(size: float, work: str, way_out: str) -> None:
     """Refuse work that needs `size` bytes before it starts, instead of letting the machine swap."""
     if size > 100e6 and size > (free := psutil.virtual_memory().available):
         raise InputError(f"{work} needs {size / 1e9:.1f} GB of memory and {free / 1e9:.1f} GB is free; {way_out}.")
+
+
+def require_unpacked_size(archive: ZipFile) -> None:
+    if sum(member.file_size for member in archive.infolist()) > MAX_FILE_BYTES:
+        raise InputError(f"It unpacks to more than {MAX_FILE_BYTES >> 30} GB.")

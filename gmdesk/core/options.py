@@ -124,6 +124,33 @@ class NumberRows(Text):
 
 
 @dataclass(frozen=True, eq=False)
+class Texts(Text):
+    """Several words, each of which may hold spaces. In the dialog, semicolons divide them."""
+
+    def clean(self, value: Any) -> tuple[str, ...]:
+        items = value.split(";") if isinstance(value, str) else map(str, _items(value))
+        return tuple(item.strip() for item in items if item.strip())
+
+
+@dataclass(frozen=True, eq=False)
+class Recoding(Texts):
+    """New names for the groups of the column in another option, as 'old=new'."""
+
+    of: str = "column"
+
+    def clean(self, value: Any) -> tuple[str, ...]:
+        pairs = super().clean([f"{a}={b}" for a, b in value.items()] if isinstance(value, Mapping) else value)
+        if not pairs or not all("=" in pair for pair in pairs):
+            raise BadValue("must give at least one group a new name, as in F=female")
+        return pairs
+
+
+@dataclass(frozen=True, eq=False)
+class OtherSheet(Option):
+    """The name of another sheet of the project or, in a script, a file."""
+
+
+@dataclass(frozen=True, eq=False)
 class Expression(Text):
     """A formula over columns."""
 
@@ -186,6 +213,11 @@ class NumberOrGroup(OneColumn):
     @staticmethod
     def is_group(sheet: Sheet, name: str) -> bool:
         return name in sheet.by_name and sheet.by_name[name].kind != "number"
+
+
+@dataclass(frozen=True, eq=False)
+class Key(OneColumn):
+    """Any column whose values identify rows."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,6 @@
 """A sheet: typed columns, row names and landmark sets. It never changes; an edit makes a new one."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -10,11 +10,21 @@ import numpy as np
 from gmdesk.core.arrays import Bools, Floats, Ints
 from gmdesk.core.column import Column, new_id
 from gmdesk.core.errors import InputError
-from gmdesk.core.landmarks import LandmarkSet, recognise_sets
+from gmdesk.core.landmarks import HAS_SCALE, LandmarkSet, recognise_sets
 from gmdesk.core.lazy import pandas
 from gmdesk.core.words import quoted, suggestion
 
 SIZE_MEASURES = ("size", "log_size")
+
+
+@dataclass(frozen=True, eq=False)
+class Derivation:
+    """How a transform made some columns, so that a replay on new data can make them again."""
+
+    transform: str
+    options: Mapping[str, Any]
+    filter: str  # the sheet's at the time
+    column_ids: tuple[str, ...]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -27,6 +37,9 @@ class Sheet:
     landmark_sets: tuple[LandmarkSet, ...] = ()
     notices: tuple[str, ...] = ()  # what the reader of the file had to say
     last_row_id: int = 0  # ids are never given out twice
+    filter: str = ""  # a formula that rows must meet
+    filtered: Bools | None = None  # the rows that do not; the project keeps it current
+    derivations: tuple["Derivation", ...] = ()
     id: str = field(default_factory=new_id)
 
     @staticmethod
@@ -84,6 +97,18 @@ class Sheet:
         """The column that colours the rows and fills dialogs: the first one of groups."""
         return next((column for column in self.columns if column.kind == "group"), None)
 
+    @cached_property
+    def unscaled(self) -> Bools:
+        """Rows whose landmarks are in pixels while those of the others were scaled."""
+        if HAS_SCALE not in self.by_name:
+            return np.zeros(len(self), bool)
+        return np.array([text.casefold() == "no" for text in self.by_name[HAS_SCALE].cells()], bool)
+
+    @cached_property
+    def set_aside(self) -> Bools:
+        """Rows that no analysis uses: excluded by hand, or failing the filter."""
+        return self.excluded if self.filtered is None else self.excluded | self.filtered
+
     def landmark_set(self, name: str) -> LandmarkSet | None:
         found = next((each for each in self.landmark_sets if each.name == name), None)
         return None if name in self.by_name else found
@@ -116,7 +141,7 @@ class Sheet:
         if landmarks is None:
             return self.column(name).values[rows]
         sizes = centroid_sizes(self.coordinates(landmarks, rows))
-        sizes[(sizes == 0) | np.isin(self.row_ids[rows], landmarks.unscaled_rows)] = np.nan
+        sizes[(sizes == 0) | self.unscaled[rows]] = np.nan
         return np.log(sizes) if name.endswith(".log_size") else sizes
 
     def with_columns(self, columns: Iterable[Column]) -> "Sheet":
@@ -136,6 +161,7 @@ class Sheet:
             row_names=None if self.row_names is None else self.row_names.take(rows),
             row_ids=ids,
             excluded=np.append(self.excluded, False)[rows],
+            filtered=None if self.filtered is None else np.append(self.filtered, False)[rows],
             last_row_id=self.last_row_id + added,
         )
 

@@ -1,12 +1,13 @@
 """A result as plain text: rounded for the terminal, or in full for a spreadsheet."""
 
 import math
+from collections.abc import Sequence
 
 from gmdesk.core.report import Field, Table
 from gmdesk.core.rounding import cell_writer, sentence
 from gmdesk.core.spelling import DecimalMark, spell
 from gmdesk.core.words import count, listing
-from gmdesk.formats.clipboard import text_from_rows
+from gmdesk.formats.clipboard import Rows, Text
 from gmdesk.project.result import Result
 
 _MOST_ROWS, _MOST_FIELDS = 40, 12
@@ -47,20 +48,23 @@ def _aligned(table: Table) -> list[str]:
     return [*lines, f"  {table.note}"] if table.note else lines
 
 
-def table_for_spreadsheet(table: Table, decimal: DecimalMark) -> str:
-    columns = [[field.name, *_in_full(field, decimal)] for field in table.fields]
-    return text_from_rows(columns if table.sideways else zip(*columns, strict=True))
+def table_rows(table: Table, decimal: DecimalMark) -> Rows:
+    """For the clipboard."""
+    columns = [[Text(field.name), *_in_full(field, decimal)] for field in table.fields]
+    return columns if table.sideways else list(zip(*columns, strict=True))
 
 
-def result_for_spreadsheet(result: Result, decimal: DecimalMark) -> str:
+def result_rows(result: Result, decimal: DecimalMark) -> Rows:
     report = result.report
     findings = [sentence(finding, decimal) for finding in report.findings]
     lines = [result.title, rows_line(result), *findings, *left_out_lines(result), *report.notes]
-    tables = (f"\n{table.title}\n{table_for_spreadsheet(table, decimal)}" for table in report.tables)
-    return text_from_rows([line] for line in lines) + "".join(tables)
+    rows: list[Sequence[str]] = [[Text(line)] for line in lines]
+    for table in report.tables:
+        rows += [[""], [Text(table.title)], *table_rows(table, decimal)]
+    return rows
 
 
 def _in_full(field: Field, decimal: DecimalMark) -> list[str]:
     if isinstance(field.values, tuple):
-        return list(field.values)
+        return list(map(Text, field.values))
     return [spell(value, decimal) if math.isfinite(value) else "" for value in field.values.tolist()]

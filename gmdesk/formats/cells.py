@@ -14,6 +14,7 @@ from gmdesk.core.errors import AmbiguousInput
 from gmdesk.core.lazy import pandas
 from gmdesk.core.spelling import DecimalMark, marks_shown, means_missing, parse_number, parse_numbers, spell
 from gmdesk.core.words import quoted
+from gmdesk.formats.inert_text import as_typed
 from gmdesk.formats.source import MARKS
 
 # 007, 1E5 and a 17-digit catalogue number would each be another text if they became numbers.
@@ -37,7 +38,7 @@ class Cells:
             texts = [unicodedata.normalize("NFC", text).strip().strip("\u200b\ufeff") for text in texts]
         elif " " in joined or "\t" in joined or joined.count("\n") >= len(texts):
             texts = [text.strip() for text in texts]
-        self.texts = texts
+        self.texts = list(map(as_typed, texts)) if "'" in joined else texts
         self.proven, self.doubtful = marks_shown(texts)
         self.settled = len(self.proven) == 1 or self.doubtful is None
         self.decimal: DecimalMark = (

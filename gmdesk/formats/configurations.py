@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -10,8 +10,8 @@ import numpy as np
 
 from gmdesk.core.arrays import Floats
 from gmdesk.core.column import Column
-from gmdesk.core.errors import InputError
-from gmdesk.core.landmarks import DEFAULT_SET, LandmarkSet, coordinate_names
+from gmdesk.core.errors import AmbiguousInput, InputError
+from gmdesk.core.landmarks import DEFAULT_SET, HAS_SCALE, LandmarkSet, coordinate_names
 from gmdesk.core.limits import require_cells
 from gmdesk.core.sheet import Sheet
 from gmdesk.core.spelling import means_missing, parse_numbers
@@ -26,6 +26,26 @@ class Configuration:
     name: str
     points: dict[str, Floats] = field(default_factory=dict)  # by the name of the landmark set
     attributes: dict[str, str] = field(default_factory=dict)
+    has_scale: bool | None = None  # None in formats that know nothing of scales
+
+
+@dataclass
+class Digitised:
+    """What a landmark file holds. Names and links are those of the main set."""
+
+    specimens: list[Configuration]
+    notices: list[str] = field(default_factory=list)
+    names: tuple[str, ...] = ()
+    links: tuple[tuple[int, int], ...] = ()
+
+    @staticmethod
+    def of_one(name: str, points: Floats, names: Iterable[str] = (), notices: Iterable[str] = ()) -> "Digitised":
+        return Digitised([Configuration(name, {DEFAULT_SET: points})], list(notices), tuple(names))
+
+
+def miscount(what: str, declared: int, found: int) -> list[str]:
+    """Counts in headers are sometimes wrong. That is said, and the data are never cut."""
+    return [f"The header says {declared} {what}, but there are {found}. All were read."] * (declared != found)
 
 
 def coordinates_from(words: Sequence[str], where: str) -> Floats:
@@ -37,16 +57,35 @@ def coordinates_from(words: Sequence[str], where: str) -> Floats:
     return values
 
 
-def sheet_of(
-    name: str,
-    specimens: Sequence[Configuration],
-    notices: Iterable[str] = (),
-    settings: Mapping[str, object] | None = None,
-) -> Sheet:
-    """`settings` are fields of the main landmark set, such as its links."""
+def numbers_in(lines: Iterable[str], where: str) -> Floats:
+    return coordinates_from([word for line in lines for word in line.split()], where)
+
+
+def merged(parts: Sequence[Digitised]) -> Digitised:
+    """Where files name the same landmarks, they are matched by name and not by position."""
+    names = parts[0].names
+    by_name = len(set(names)) == len(names) > 0 and all(sorted(part.names) == sorted(names) for part in parts)
+    for part in parts if by_name else ():
+        position = {name: index for index, name in enumerate(part.names)}
+        for each in part.specimens:
+            each.points[DEFAULT_SET] = each.points[DEFAULT_SET][[position[name] for name in names]]
+    notices = [notice for part in parts for notice in part.notices]
+    if not by_name and any(part.names != names for part in parts):
+        names = ()
+        notices.append("The files name their landmarks differently, so the landmarks were matched by position.")
+    specimens = [each for part in parts for each in part.specimens]
+    return Digitised(specimens, notices, names, next((part.links for part in parts if part.links), ()))
+
+
+def sheet_of(name: str, digitised: Digitised) -> Sheet:
+    specimens, notices = digitised.specimens, list(digitised.notices)
     if not specimens:
         raise InputError("It holds no specimens.")
-    notices = list(notices)
+    unscaled = [each.name for each in specimens if each.has_scale is False]
+    if 0 < len(unscaled) < len(specimens):
+        notices.append(f"No scale is given for {listing(unscaled)}. Their shapes can be used, but not their sizes.")
+        for each in specimens:
+            each.attributes[HAS_SCALE] = "no" if each.has_scale is False else "yes"
     columns: list[Column] = []
     sets = []
     for set_name in dict.fromkeys(key for each in specimens for key, points in each.points.items() if len(points)):
@@ -58,14 +97,19 @@ def sheet_of(
         names = coordinate_names(set_name, count, dimension)
         own = list(map(Column.of_numbers, names, stacked.reshape(len(specimens), -1).T))
         landmarks = LandmarkSet(set_name, dimension, tuple(column.id for column in own), role)
-        sets.append(replace(landmarks, **settings) if settings and set_name == DEFAULT_SET else landmarks)  # type: ignore[arg-type]
+        if set_name == DEFAULT_SET:
+            links = tuple(link for link in digitised.links if 0 <= min(link) <= max(link) < count)
+            if len(links) < len(digitised.links):
+                notices.append(f"Links to landmarks outside 1 to {count} were left out.")
+            landmarks = replace(landmarks, links=links, names=digitised.names if len(digitised.names) == count else ())
+        sets.append(landmarks)
         columns += own
     if not columns:
         raise InputError("None of its specimens has any points.")
     keys = list(dict.fromkeys(key for each in specimens for key, text in each.attributes.items() if text))
     labels = [
         Cells(title, np.array([each.attributes.get(key, "") for each in specimens], object)).column(
-            "text" if key in ("image", "comment", "variables", "id") else None
+            "text" if key in ("image", "comment", "variables", "id", HAS_SCALE) else None
         )
         for key, title in zip(keys, distinct(keys, ["name", *(column.name for column in columns)]), strict=True)
     ]
@@ -94,3 +138,18 @@ def _stacked(set_name: str, specimens: Sequence[Configuration], notices: list[st
             "ones end in missing landmarks; check which ones they really lack."
         )
     return stacked
+
+
+def dimension_of(coordinates: int, chosen: str | None, may_be_table: bool = False) -> int | None:
+    """For files that give a row of coordinates without saying whether they are 2D or 3D. None is a table."""
+    if chosen:
+        return None if chosen == "table" else int(chosen)
+    fitting = [dimension for dimension in (2, 3) if coordinates % dimension == 0 and coordinates >= 3 * dimension]
+    if len(fitting) + may_be_table < 2:
+        return fitting[0] if fitting else None
+    answers = {str(each): f"{coordinates // each} landmarks in {each}D" for each in fitting}
+    raise AmbiguousInput(
+        f"It does not say what its {coordinates} columns are.",
+        "dimensions",
+        {**answers, **({"table": "a plain table"} if may_be_table else {})},
+    )

@@ -17,10 +17,13 @@ from gmdesk.core.progress import stage
 from gmdesk.core.sheet import Sheet
 from gmdesk.core.spelling import DecimalMark, means_missing, parse_number
 from gmdesk.core.words import quoted
+from gmdesk.formats import morphoj
+from gmdesk.formats.inert_text import inert, inert_cells
 from gmdesk.formats.layout import find_layout, names_rows
-from gmdesk.formats.source import SEPARATORS, Format, Source
+from gmdesk.formats.source import SEPARATORS, Source
 from gmdesk.formats.table import sheet_from_grid
 
+_ROWS_AT_ONCE = 50_000
 _LIKELY_DECIMAL: dict[str, DecimalMark] = {",": ".", ";": ",", "\t": ".", " ": ".", "|": ".", "\x1f": "."}
 
 
@@ -34,7 +37,8 @@ def read(source: Source) -> Sheet:
     source.progress(0.4)
     grid = _with_header_over_its_columns(grid, text, separator, options.header)
     likely = _LIKELY_DECIMAL.get(separator)
-    return sheet_from_grid(source.path.stem, grid, options, likely, progress=stage(source.progress, 0.4, 1))
+    sheet = sheet_from_grid(source.path.stem, grid, options, likely, progress=stage(source.progress, 0.4, 1))
+    return morphoj.with_landmarks(sheet, options.dimensions)
 
 
 def find_separator(text: str) -> str:
@@ -126,12 +130,13 @@ def _with_header_over_its_columns(grid: Objects, text: str, separator: str, head
     return grid
 
 
-def write(sheet: Sheet, stream: BinaryIO) -> None:
+def write(sheet: Sheet, stream: BinaryIO, separator: str = ",") -> list[str]:
     text = io.TextIOWrapper(stream, "utf-8", newline="")
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(column.name for column in sheet.with_row_names)
-    writer.writerows(zip(*(column.cells() for column in sheet.with_row_names), strict=True))
+    writer = csv.writer(text, delimiter=separator, lineterminator="\n")
+    writer.writerow(inert(column.name) for column in sheet.with_row_names)
+    for start in range(0, len(sheet), _ROWS_AT_ONCE):
+        rows = np.arange(start, min(start + _ROWS_AT_ONCE, len(sheet)))
+        columns = (column.take(rows) for column in sheet.with_row_names)
+        writer.writerows(zip(*(inert_cells(column, blank_missing=True) for column in columns), strict=True))
     text.detach()
-
-
-FORMAT = Format("CSV and text tables", (".csv", ".tsv", ".txt", ".tab"), lambda source: True, read, write)
+    return []

@@ -1,17 +1,15 @@
 """A file that is being read, and the options that settle how."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, BinaryIO
+from typing import Annotated
 
 from gmdesk.core.configurable import Configurable
 from gmdesk.core.errors import InputError
 from gmdesk.core.lazy import chardet
-from gmdesk.core.options import Choice, Flag, Text
+from gmdesk.core.options import Choice, Flag, Text, Texts
 from gmdesk.core.progress import Progress, silent
-from gmdesk.core.sheet import Sheet
 from gmdesk.core.spelling import DecimalMark
 from gmdesk.core.words import quoted
 
@@ -33,6 +31,16 @@ class ReadOptions(Configurable):
     ] = None
     header: Annotated[bool | None, Flag("Column names", help="Whether a row names the columns.")] = None
     row_names: Annotated[bool | None, Flag("Row names", help="Whether the first column names the rows.")] = None
+    dimensions: Annotated[
+        str | None,
+        Choice("Coordinates", {"2": "2D", "3": "3D", "table": "None: a table"}, help="For files that do not say."),
+    ] = None
+    missing: Annotated[
+        tuple[str, ...],
+        Texts("Missing codes", "such as -999; tibia=0", help="Numbers that mean 'not measured': CODE or COLUMN=CODE."),
+    ] = ()
+    links: Annotated[str | None, Text("Links file", rare=True, help="Pairs of landmarks to join by lines.")] = None
+    sliders: Annotated[str | None, Text("Sliders file", rare=True, help="Semilandmarks, with their neighbours.")] = None
     group_case: Annotated[
         str | None,
         Choice(
@@ -77,14 +85,3 @@ class Source:
 
 def plain_line_ends(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
-
-
-@dataclass(frozen=True)
-class Format:
-    """Extensions mislead, so a reader goes by content; they only choose the writer and fill file dialogs."""
-
-    name: str
-    suffixes: tuple[str, ...]
-    recognises: Callable[[Source], object]
-    read: Callable[[Source], Sheet]
-    write: Callable[[Sheet, BinaryIO], None] | None = None

@@ -14,6 +14,7 @@ from gmdesk.core.sheet import Sheet
 from gmdesk.core.spelling import DecimalMark, spell
 from gmdesk.core.words import distinct, listing, quoted
 from gmdesk.formats.cells import Cells, settle_case, settle_decimal_mark
+from gmdesk.formats.inert_text import as_typed
 from gmdesk.formats.layout import Layout, find_layout, names_rows
 from gmdesk.formats.source import MARKS, ReadOptions
 
@@ -49,10 +50,14 @@ def sheet_from_grid(
             cells.append((title, column))
     settle_decimal_mark([column for _, column in cells], MARKS.get(options.decimal or ""), likely_decimal)
 
+    if not cells:
+        raise InputError("It holds no data.")
     row_names = None
     named = options.row_names
     if named is None:
-        named = len(cells) > 1 and _names_the_rows(*cells[0], has_header=layout.header is not None)
+        title, first = cells[0]
+        header_says = layout.header is not None and names_rows(title)
+        named = len(cells) > 1 and _names_the_rows(first.kind, len(first.texts), len(body), header_says)
     if named:
         title, first = cells.pop(0)
         row_names = replace(first.column("text"), name=title)
@@ -69,7 +74,7 @@ def sheet_from_grid(
 
 
 def header_text(cell: object) -> str:
-    text = spell(cell) if isinstance(cell, float) else str(cell)
+    text = spell(cell) if isinstance(cell, float) else as_typed(str(cell))
     return " ".join(unicodedata.normalize("NFC", text).split())
 
 
@@ -89,11 +94,18 @@ def without_empty_margins(grid: Objects) -> Objects:
     return grid[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1] if len(rows) else grid[:0]
 
 
-def _names_the_rows(title: str, first: Cells, has_header: bool) -> bool:
-    mostly_distinct = len(first.texts) > len(first.codes) / 2
-    if has_header and names_rows(title):
-        return mostly_distinct or not len(first.codes)
-    return first.kind == "text" and mostly_distinct
+def with_first_as_row_names(sheet: Sheet, wanted: bool | None) -> Sheet:
+    """For formats whose columns come typed."""
+    if wanted is None and len(sheet.columns) > 1:
+        first = sheet.columns[0]
+        wanted = _names_the_rows(first.kind, len(first.groups.levels), len(sheet), names_rows(first.name))
+    if not (wanted and sheet.columns):
+        return sheet
+    return replace(sheet.with_columns(sheet.columns[1:]), row_names=replace(sheet.columns[0], kind="text"))
+
+
+def _names_the_rows(kind: str, different: int, rows: int, header_says: bool) -> bool:
+    return (header_says or kind == "text") and (different > rows / 2 or not rows)
 
 
 def _skipped_lines(grid: Objects, layout: Layout) -> list[str]:

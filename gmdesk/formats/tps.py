@@ -2,19 +2,21 @@
 
 import math
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import PureWindowsPath
+from typing import BinaryIO
 
 import numpy as np
 
 from gmdesk.core.arrays import Floats
 from gmdesk.core.errors import InputError
-from gmdesk.core.landmarks import DEFAULT_SET
+from gmdesk.core.landmarks import DEFAULT_SET, HAS_SCALE
 from gmdesk.core.sheet import Sheet
 from gmdesk.core.spelling import parse_number
 from gmdesk.core.words import listing, quoted
-from gmdesk.formats.configurations import Configuration, coordinates_from, sheet_of
-from gmdesk.formats.source import Format, Source
+from gmdesk.formats.configurations import Configuration, Digitised, coordinates_from
+from gmdesk.formats.landmark_output import left_behind, main_set, one_line, point_lines
+from gmdesk.formats.source import Source
 
 _KEY = re.compile(r"^[ \t]*([A-Za-z][A-Za-z0-9_]*)[ \t]*=(.*)$", re.MULTILINE)
 # Freeman's chain code, anticlockwise from east.
@@ -27,21 +29,51 @@ class _Record:
     keys: dict[str, str] = field(default_factory=dict)
 
 
-def read(source: Source) -> Sheet:
+def read(source: Source) -> Digitised:
     notices: list[str] = []
     records = _records(source, notices)
     specimens = _named(records)
     notices += _mark_missing(specimens)
     scales = [_scale(record, each.name) for record, each in zip(records, specimens, strict=True)]
     for each, scale in zip(specimens, scales, strict=True):
+        each.has_scale = bool(scale)
         if scale:
             each.points = {name: points * scale for name, points in each.points.items()}
-    unscaled = tuple(row + 1 for row, scale in enumerate(scales) if not scale) if any(scales) else ()
-    if unscaled:
-        names = listing(specimens[row - 1].name for row in unscaled)
-        notices.append(f"No scale is given for {names}. Their shapes can be used, but not their sizes.")
-    sheet = sheet_of(source.path.stem, specimens, notices)
-    return replace(sheet, landmark_sets=tuple(replace(each, unscaled_rows=unscaled) for each in sheet.landmark_sets))
+    return Digitised(specimens, notices)
+
+
+def recognises(source: Source) -> bool:
+    return re.search(r"(?im)^[ \t]*lm3?[ \t]*=", source.head) is not None
+
+
+def write(sheet: Sheet, stream: BinaryIO) -> list[str]:
+    main, coordinates = main_set(sheet)
+    traced = [each for each in sheet.landmark_sets if each.role != "landmarks"]
+    arrays = [coordinates, *map(sheet.coordinates, traced)]
+    missing = " ".join(["NA" if any((each < 0).any() for each in arrays) else "-1"] * main.dimension)
+    keys = [sheet.by_name[name] for name in ("image", "variables", "comment") if name in sheet.by_name]
+    lines = []
+    for row in range(len(sheet)):
+        landmarks = coordinates[row] if main.role == "landmarks" else coordinates[row][:0]
+        lines += [f"{'LM3' if main.dimension == 3 else 'LM'}={len(landmarks)}", *point_lines(landmarks, missing)]
+        for role in ("curve", "outline"):
+            blocks = [
+                _unpadded(points[row]) for each, points in zip(traced, arrays[1:], strict=True) if each.role == role
+            ]
+            lines += [f"{role.upper()}S={len(blocks)}"] * bool(blocks)
+            for points in blocks:
+                lines += [f"POINTS={len(points)}", *point_lines(points, missing)]
+        lines += [f"{column.name.upper()}={one_line(column.text(row))}" for column in keys if column.text(row)]
+        lines.append(f"ID={one_line(sheet.row_name(row))}")
+        lines += ["SCALE=1"] * bool(sheet.unscaled.any() and not sheet.unscaled[row])
+    stream.write("\r\n".join([*lines, ""]).encode())
+    return left_behind(sheet, [main, *traced], [HAS_SCALE, *(column.name for column in keys)])
+
+
+def _unpadded(points: Floats) -> Floats:
+    """Curves differ in length, and the sheet fills up the shorter ones."""
+    present = np.flatnonzero(~np.isnan(points).any(axis=1))
+    return points[: present[-1] + 1 if len(present) else 0]
 
 
 def _records(source: Source, notices: list[str]) -> list[_Record]:
@@ -142,6 +174,3 @@ def _scale(record: _Record, name: str) -> float | None:
     if not (scale := parse_number(text.replace(",", "."))) >= 0:
         raise InputError(f"Specimen {quoted(name)} has {quoted(text)} as its SCALE, which must be a positive number.")
     return scale or None
-
-
-FORMAT = Format("TPS landmarks", (".tps",), lambda source: re.search(r"(?im)^[ \t]*lm3?[ \t]*=", source.head), read)

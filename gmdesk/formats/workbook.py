@@ -2,20 +2,22 @@
 
 import datetime
 import io
+import math
+import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 
 from gmdesk.core.arrays import Objects
 from gmdesk.core.errors import AmbiguousInput, InputError
-from gmdesk.core.lazy import python_calamine
-from gmdesk.core.limits import MAX_FILE_BYTES, require_cells
+from gmdesk.core.lazy import python_calamine, xlsxwriter
+from gmdesk.core.limits import require_cells, require_unpacked_size
 from gmdesk.core.sheet import Sheet
 from gmdesk.core.words import listing, quoted, suggestion
-from gmdesk.formats.source import Format, Source
+from gmdesk.formats.source import Source
 from gmdesk.formats.table import sheet_from_grid
 
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -37,9 +39,7 @@ def read_grids(content: bytes, wanted: str | None = None) -> dict[str, Objects]:
     """The cells of the wanted sheet, or of every visible one, as floats and strings."""
     with _as_damage():
         if content.startswith(_ZIP):
-            with zipfile.ZipFile(io.BytesIO(content)) as archive:
-                if sum(member.file_size for member in archive.infolist()) > MAX_FILE_BYTES:
-                    raise InputError(f"It unpacks to more than {MAX_FILE_BYTES >> 30} GB.")
+            require_unpacked_size(zipfile.ZipFile(io.BytesIO(content)))
         book = python_calamine.load_workbook(io.BytesIO(content))
         sheets = [each for each in book.sheets_metadata if each.typ == python_calamine.SheetTypeEnum.WorkSheet]
         names = [each.name for each in sheets if each.visible == python_calamine.SheetVisibleEnum.Visible]
@@ -90,6 +90,30 @@ def _is_table(grid: Objects) -> bool:
     return sum(any(isinstance(cell, float) for cell in row) for row in grid[:50].tolist()) > 1
 
 
-FORMAT = Format(
-    "Workbooks", (".xlsx", ".xlsm", ".xls", ".ods"), lambda source: source.content.startswith((_ZIP, _OLE)), read
-)
+def recognises(source: Source) -> bool:
+    return source.content.startswith((_ZIP, _OLE))
+
+
+def write(sheet: Sheet, stream: BinaryIO) -> list[str]:
+    """Text is written as text, so that =1+1 and 007 stay what they are."""
+    columns = sheet.with_row_names
+    if len(sheet) >= 2**20 or len(columns) > 2**14:
+        raise InputError("Excel holds at most 1,048,575 rows and 16,384 columns; save this sheet as CSV.")
+    if any(len(text) > 32_767 for column in columns for text in column.texts):
+        raise InputError("A cell has more than the 32,767 characters that Excel holds; save this sheet as CSV.")
+    packed = io.BytesIO()  # XlsxWriter turns a full disk into an error of its own
+    book = xlsxwriter.Workbook(packed, {"in_memory": True})
+    page = book.add_worksheet(re.sub(r"[\[\]:*?/\\']", " ", sheet.name)[:31].strip() or None)
+    bold = book.add_format({"bold": True})
+    page.freeze_panes(1, int(sheet.row_names is not None))
+    for index, column in enumerate(columns):
+        page.write_string(0, index, column.name, bold)
+        values = column.values.tolist() if column.kind == "number" else [math.nan] * len(sheet)
+        for row, (value, text) in enumerate(zip(values, column.known_cells(), strict=True), 1):
+            if value == value:
+                page.write_number(row, index, value)
+            elif text:
+                page.write_string(row, index, text)
+    book.close()
+    stream.write(packed.getbuffer())
+    return []

@@ -1,6 +1,6 @@
 """From a menu entry to a running analysis."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from gmdesk.analyses.base import Analysis
@@ -21,17 +21,49 @@ _FEWEST_ROWS_MEANT = 3  # fewer selected rows are a cursor, not a choice of spec
 class AnalysisCommands:
     def __init__(self, workspace: Workspace, grid: Grid) -> None:
         self._workspace, self._document, self._grid = workspace, workspace.document, grid
-        self._last_choices: dict[str, Mapping[str, Any]] = {}
+        self._last_choices: dict[type[Analysis], Mapping[str, Any]] = {}
         workspace.runner.refused.connect(self._refused)
 
     def open(self, analysis_id: str) -> None:
-        owner, sheet, chosen = analysis_class(analysis_id), self._document.sheet, self._grid.selection()
+        owner = analysis_class(analysis_id)
+        self._open(owner, self._document.sheet, self.starting_values(owner), None)
+
+    def starting_values(self, owner: type[Analysis]) -> dict[str, Any]:
+        sheet, chosen = self._document.sheet, self._grid.selection()
         says_nothing = chosen.is_one_cell or self._grid.has_whole_rows()
         columns = [] if says_nothing else [sheet.columns[index] for index in chosen.columns]
-        values = starting_values(owner, sheet, columns, self._last_choices.get(analysis_id, {}))
+        values = starting_values(owner, sheet, columns, self._last_choices.get(owner, {}))
         if _FEWEST_ROWS_MEANT <= len(chosen.rows) < len(sheet):
             values["rows"] = Rows.spell(sheet.row_ids[chosen.rows])
-        self._open(owner, sheet, values, None)
+        return values
+
+    def ask(
+        self,
+        owner: type[Analysis],
+        sheet: Sheet,
+        values: Mapping[str, Any],
+        run: Callable[[Any], object],
+        verb: str = "Run",
+        offered: Mapping[str, Sequence[str]] | None = None,
+    ) -> None:
+        def outlook(analysis: Analysis) -> str:
+            cases = analysis.cases(sheet)
+            reasons = listing((f"{len(each.ids)} left out ({each.reason})" for each in cases.left_out), 2)
+            used = f"{count(len(cases), 'row')} will be used{'; ' * bool(reasons)}{reasons}."
+            return " ".join([used, *cases.notes]) if analysis.mentions() or owner.fewest_rows else ""
+
+        def chosen(analysis: Analysis) -> None:
+            self._last_choices[owner] = analysis.options()
+            self._workspace.banner.clear()
+            run(analysis)
+
+        if sheet.is_empty and owner.fewest_rows:
+            self._workspace.banner.say(f"{owner.title} needs data. Paste a table, open a file or try an example first.")
+            return
+        form = OptionForm(owner, sheet, values, offered)
+        dialog = OptionDialog(self._workspace.window, owner.title, owner.purpose(), form, outlook, verb)
+        dialog.chosen.connect(chosen)
+        dialog.open()
 
     def edit_result(self, result_id: str) -> None:
         if result := self._document.project.result(result_id):
@@ -49,25 +81,7 @@ class AnalysisCommands:
         self._open(type(analysis), sheet, analysis.options(), replacing)
 
     def _open(self, owner: type[Analysis], sheet: Sheet, values: Mapping[str, Any], replacing: str | None) -> None:
-        def outlook(analysis: Analysis) -> str:
-            cases = analysis.cases(sheet)
-            reasons = listing((f"{len(each.ids)} left out ({each.reason})" for each in cases.left_out), 2)
-            used = f"{count(len(cases), 'row')} will be used{'; ' * bool(reasons)}{reasons}."
-            return " ".join([used, *cases.notes]) if analysis.mentions() else ""
-
-        def run(analysis: Analysis) -> None:
-            self._last_choices[owner.id()] = analysis.options()
-            self._workspace.banner.clear()
-            self._workspace.runner.run(analysis, sheet, replacing)
-
-        if sheet.is_empty and owner.fewest_rows:
-            self._workspace.banner.say(f"{owner.title} needs data. Paste a table, open a file or try an example first.")
-            return
-        dialog = OptionDialog(
-            self._workspace.window, owner.title, owner.purpose(), OptionForm(owner, sheet, values), outlook
-        )
-        dialog.chosen.connect(run)
-        dialog.open()
+        self.ask(owner, sheet, values, lambda analysis: self._workspace.runner.run(analysis, sheet, replacing))
 
     def _refused(self, error: InputError, analysis: Analysis, replacing: str | None) -> None:
         self._workspace.banner.complain(error, {"Change options…": lambda: self._reopen(analysis, replacing)})

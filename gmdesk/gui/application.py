@@ -30,6 +30,7 @@ def run_window(paths: Sequence[Path]) -> int:
     sys.excepthook = _show_fault
     window = MainWindow()
     window.show()
+    window.files.recover()
     if paths:
         window.files.open(paths)
     QTimer.singleShot(50, window, lambda: _warm(window))

@@ -11,6 +11,7 @@ from gmdesk.analyses.catalogue import MENUS
 from gmdesk.core.about import VERSION
 from gmdesk.gui import menus
 from gmdesk.gui.analysis_commands import AnalysisCommands
+from gmdesk.gui.background import Background
 from gmdesk.gui.dialogs.questions import ask
 from gmdesk.gui.file_commands import FileCommands
 from gmdesk.gui.grid.clipboard import GridClipboard
@@ -19,10 +20,11 @@ from gmdesk.gui.grid.pane import SheetPane, Welcome
 from gmdesk.gui.grid.status import status_line
 from gmdesk.gui.grid.view import Grid
 from gmdesk.gui.jobs import JobStatus
-from gmdesk.gui.look import plain_label, without_mnemonic
+from gmdesk.gui.look import plain_label, settings, without_mnemonic
 from gmdesk.gui.results.pane import ResultsPane
 from gmdesk.gui.results.table import ResultTable
 from gmdesk.gui.search import AnalysisSearch
+from gmdesk.gui.transform_commands import TransformCommands
 from gmdesk.gui.workspace import Workspace
 
 WINDOWS: list["MainWindow"] = []  # Qt owns no top-level window, so something must
@@ -39,13 +41,17 @@ class MainWindow(QMainWindow):
         self.edits = GridCommands(workspace, self.grid)
         self.clipboard = GridClipboard(workspace, self.grid)
         self.analyses = AnalysisCommands(workspace, self.grid)
-        self.files = FileCommands(workspace)
+        self.transforms = TransformCommands(workspace, self.grid, self.analyses)
+        self.files = FileCommands(workspace, lambda: self.open_another().files)
+        self._counter = Background(self)
+        self._may_close = False
         self.sheets = SheetPane(workspace, self.edits.new_sheet, self.grid)
         self.results = ResultsPane(workspace)
         self.search = AnalysisSearch(QKeySequence("Ctrl+K").toString(QKeySequence.SequenceFormat.NativeText))
         self.job_status = JobStatus(workspace.jobs)
         self.status = plain_label()
         self.status.setWordWrap(False)
+        self.status.setMinimumWidth(1)  # a long filter must not widen the window
         self.commands: dict[str, QAction] = {}
         self.menus: dict[str, QMenu] = {}
         self._make_menus()
@@ -54,6 +60,7 @@ class MainWindow(QMainWindow):
         self._lay_out()
         self._connect()
         self._follow()
+        self._show_title()
         self.grid.setFocus()
 
     def _make_menus(self) -> None:
@@ -62,15 +69,15 @@ class MainWindow(QMainWindow):
 
         def add_analyses(title: str) -> None:
             if self.menus[title].isEmpty():
-                add(title, menus.analysis_menu(self, title))
+                add(title, menus.transform_menu(self) if title == "Transform" else menus.analysis_menu(self, title))
 
-        for title in ("File", "Edit", *MENUS, "Help"):
+        for title in ("File", "Edit", "Transform", *MENUS, "Help"):
             self.menus[title] = self.menuBar().addMenu({"Model": "M&odel"}.get(title, f"&{title}"))
         add("File", menus.file_menu(self))
         add("Edit", menus.edit_menu(self))
         add("Help", menus.help_menu(self))
         # Loading every analysis for its title can wait until the grid is painted.
-        for turn, title in enumerate(MENUS, 1):
+        for turn, title in enumerate((*MENUS, "Transform"), 1):
             self.menus[title].aboutToShow.connect(partial(add_analyses, title))
             QTimer.singleShot(100 * turn, self, partial(add_analyses, title))
 
@@ -78,7 +85,7 @@ class MainWindow(QMainWindow):
         bar = self.addToolBar("Tools")
         bar.setMovable(False)
         bar.toggleViewAction().setVisible(False)
-        for name in ("New window", "Open", "", "Undo", "Redo"):
+        for name in ("New window", "Open", "Save", "", "Undo", "Redo"):
             if name:
                 self.commands[name].setIconText(name.split()[0])
             bar.addAction(self.commands[name]) if name else bar.addSeparator()
@@ -109,6 +116,9 @@ class MainWindow(QMainWindow):
         columns, rows = self.grid.horizontalHeader(), self.grid.verticalHeader()
         self.workspace.document.changed.connect(self._follow)
         self.workspace.jobs.crashed.connect(self.report_fault)
+        self.files.saving.changed.connect(self._show_title)
+        self.menus["File"].aboutToShow.connect(self._list_recent)
+        self.menus["Edit"].aboutToShow.connect(self._tick_decimal_mark)
         self.grid.settled.connect(self._show_status)
         self.search.chosen.connect(lambda _: self.grid.setFocus())
         self.search.chosen.connect(self.analyses.open)
@@ -140,10 +150,31 @@ class MainWindow(QMainWindow):
             self.commands[name].setEnabled(label is not None)
             self.commands[name].setText(f"&{name}: {without_mnemonic(label)}" if label else f"&{name}")
         self.welcome.setVisible(document.sheet.is_empty)
-        self.setWindowTitle("gmdesk")
+
+    def _show_title(self) -> None:
+        saving = self.files.saving
+        self.setWindowTitle(f"{saving.path.stem if saving.path else 'Untitled'}[*] – gmdesk")
+        self.setWindowModified(saving.is_modified)
+
+    def _list_recent(self) -> None:
+        menu = self._submenu("Open recent")
+        menu.clear()
+        menus.fill(menu, menus.recent_menu(self), self.grid.finish_typing, {})
+        self.commands["Open recent"].setEnabled(not menu.isEmpty())
+
+    def _tick_decimal_mark(self) -> None:
+        for key, text in menus.DECIMAL_MARKS.items():
+            self.commands[text].setCheckable(True)
+            self.commands[text].setChecked(settings().value("decimal", "system") == key)
 
     def _show_status(self) -> None:
-        self.status.setText(status_line(self.grid.cells.sheet, self.grid.selection(), self.grid.cells.decimal))
+        if self._counter.pending:  # a huge selection is still being summed
+            QTimer.singleShot(100, self, self._show_status)
+        else:
+            cells = self.grid.cells
+            self._counter.run(
+                partial(status_line, cells.sheet, self.grid.selection(), cells.decimal), self.status.setText
+            )
 
     def copy(self) -> None:
         focused = QApplication.focusWidget()
@@ -178,7 +209,23 @@ class MainWindow(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         self.files.open([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
 
+    def close_without_asking(self) -> None:
+        self._may_close = True
+        self.close()
+
     def closeEvent(self, event: QCloseEvent) -> None:
+        self.grid.finish_typing()
+        self.files.saving.writer.finish()
+        if any(not task.cancellable for task in self.workspace.jobs.tasks):
+            self.workspace.say_briefly("The window will close when the file is written.")
+            QTimer.singleShot(100, self, self.close)
+            event.ignore()
+            return
+        if self.files.saving.is_modified and not self._may_close:
+            self.files.ask_before_closing(self.close_without_asking)
+            event.ignore()
+            return
+        self.files.saving.close()
         self.workspace.jobs.close()
         if self in WINDOWS:
             WINDOWS.remove(self)

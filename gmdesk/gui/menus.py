@@ -10,12 +10,15 @@ from PySide6.QtWidgets import QMenu
 
 from gmdesk.analyses.catalogue import entries
 from gmdesk.formats.examples import examples
+from gmdesk.gui.file_commands import recent_files
 from gmdesk.gui.look import without_mnemonic
+from gmdesk.project.transforms import SECTIONS, transform_class
 
 if TYPE_CHECKING:
     from gmdesk.gui.main_window import MainWindow
 
 Key = QKeySequence.StandardKey
+DECIMAL_MARKS = {"system": "As the system has it", "point": "Point", "comma": "Comma"}
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,16 @@ def file_menu(window: "MainWindow") -> list[Item]:
     return [
         Command("&New window", window.open_another, Key.New),
         Command("&Open…", files.ask_open, Key.Open),
+        Command("Open a &folder of specimens…", partial(files.ask_open, folder=True)),
+        Submenu("Open &recent", []),
         Submenu("&Examples", shipped),
+        None,
+        Command("Add landmark &links…", partial(files.ask_list, "links")),
+        Command("Add semilandmark sli&ders…", partial(files.ask_list, "sliders")),
+        None,
+        Command("&Save", files.save, Key.Save),
+        Command("Save &as…", files.save_as, "Ctrl+Shift+S"),
+        Command("E&xport the sheet…", files.ask_export),
         None,
         Command("&Close", window.close, Key.Close),
     ]
@@ -52,12 +64,14 @@ def edit_menu(window: "MainWindow") -> list[Item]:
         Command("&Undo", document.undo, Key.Undo),
         Command("&Redo", document.redo, Key.Redo),
         None,
-        Command("Cu&t", clipboard.cut, Key.Cut),
+        Command("Cu&t", partial(clipboard.copy, cut=True), Key.Cut),
         Command("&Copy", window.copy, Key.Copy),
         Command("&Paste", clipboard.paste, Key.Paste),
         Command("Paste as a new s&heet", partial(clipboard.paste, as_new_sheet=True), "Ctrl+Shift+V"),
         Command("&Delete", grid.clear, Key.Delete),
+        Command("F&ill down", grid.fill_down, "Ctrl+D"),
         Command("Select &all", window.grid.selectAll, Key.SelectAll),
+        Command("&Find and replace", window.sheets.find_bar.start, "Ctrl+F; Ctrl+H"),
         None,
         Submenu(
             "Ro&ws",
@@ -65,9 +79,13 @@ def edit_menu(window: "MainWindow") -> list[Item]:
                 Command("&Insert rows", grid.insert_rows),
                 Command("&Remove rows", grid.remove_rows),
                 Command("Re&name row…", grid.rename_row),
+                Command("Move &up", partial(grid.move_rows, -1), "Alt+Shift+Up"),
+                Command("Move &down", partial(grid.move_rows, 1), "Alt+Shift+Down"),
                 None,
                 Command("&Exclude from analyses", partial(grid.exclude_rows, True), "Ctrl+E"),
                 Command("In&clude again", partial(grid.exclude_rows, False), "Ctrl+Shift+E"),
+                Command("Fil&ter rows…", grid.set_filter, "Ctrl+Shift+L"),
+                Command("Cle&ar the filter", grid.clear_filter),
                 None,
                 Command("Use the &first row as column names", grid.first_row_as_header),
                 Command("Move row names into a co&lumn", grid.row_names_as_column),
@@ -79,7 +97,15 @@ def edit_menu(window: "MainWindow") -> list[Item]:
                 Command("&Insert columns", grid.insert_columns),
                 Command("&Remove columns", grid.remove_columns),
                 Command("Re&name column…", grid.rename_column),
+                Command("Move &left", partial(grid.move_columns, -1), "Alt+Shift+Left"),
+                Command("Move ri&ght", partial(grid.move_columns, 1), "Alt+Shift+Right"),
                 None,
+                Command("Sort &ascending", partial(grid.sort, False)),
+                Command("Sort &descending", partial(grid.sort, True)),
+                Command("Restore the &original order", grid.restore_order),
+                None,
+                Command("&Missing codes…", grid.set_missing_codes),
+                Command("Group order, &colours and symbols…", grid.style_groups),
                 Submenu(
                     "&Type",
                     [
@@ -100,6 +126,10 @@ def edit_menu(window: "MainWindow") -> list[Item]:
                 Command("&Delete sheet", grid.delete_sheet),
             ],
         ),
+        None,
+        Submenu(
+            "Deci&mal mark", [Command(text, partial(grid.show_decimal, key)) for key, text in DECIMAL_MARKS.items()]
+        ),
     ]
 
 
@@ -109,6 +139,20 @@ def help_menu(window: "MainWindow") -> list[Item]:
         Command("About this &sheet", window.describe_sheet),
         Command("&About gmdesk", window.describe_program),
     ]
+
+
+def transform_menu(window: "MainWindow") -> list[Item]:
+    items: list[Item] = []
+    for section in SECTIONS:
+        items += [
+            None,
+            *(Command(transform_class(name).title + "…", partial(window.transforms.open, name)) for name in section),
+        ]
+    return items
+
+
+def recent_menu(window: "MainWindow") -> list[Item]:
+    return [Command(without_mnemonic(str(path)), partial(window.files.open, [path])) for path in recent_files()]
 
 
 def analysis_menu(window: "MainWindow", menu: str) -> list[Item]:
@@ -136,7 +180,9 @@ def fill(menu: QMenu, items: Sequence[Item], before: Callable[[], object], found
         else:
             action = menu.addAction(item.text)
             action.setShortcuts(
-                QKeySequence.keyBindings(item.keys) if isinstance(item.keys, Key) else [QKeySequence(item.keys)]
+                QKeySequence.keyBindings(item.keys)
+                if isinstance(item.keys, Key)
+                else QKeySequence.listFromString(item.keys)
             )
             action.triggered.connect(lambda _=False, run=item.run: (before(), run()))
         found[item.text.replace("&", "").removesuffix("…")] = action

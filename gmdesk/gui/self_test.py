@@ -9,6 +9,7 @@ import traceback
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication
 
@@ -17,9 +18,14 @@ from gmdesk.core.about import VERSION
 from gmdesk.core.files import replacing
 from gmdesk.export.data import as_json
 from gmdesk.export.figure_files import FIGURE_FORMATS
+from gmdesk.formats.examples import read_example
+from gmdesk.formats.reading import read_file
+from gmdesk.formats.source import ReadOptions
+from gmdesk.formats.writing import WRITERS, write_file
 from gmdesk.gui.application import application
 from gmdesk.gui.dialogs.option_dialog import OptionDialog
 from gmdesk.gui.main_window import MainWindow
+from gmdesk.project.project_file import open_project, save_project
 
 _PATIENCE_SECONDS = 180
 
@@ -37,6 +43,7 @@ def run_self_test(result_path: Path) -> int:
     sys.excepthook = lambda *fault: errors.append("".join(traceback.format_exception(*fault)))
     application()
     window = MainWindow()
+    window.files.saving.keeps_recovery_copy = False
     window.workspace.jobs.crashed.disconnect()
     window.workspace.jobs.crashed.connect(errors.append)
     window.show()
@@ -46,7 +53,11 @@ def run_self_test(result_path: Path) -> int:
                 outcome["analyses"][analysis_id] = _try(window, analysis_id, Path(folder), every_format=number == 0)
             except Exception as error:
                 errors.append(f"{analysis_id}: {error if isinstance(error, _Failure) else traceback.format_exc()}")
-    window.workspace.jobs.close()
+        try:
+            _try_formats(Path(folder))
+        except Exception:
+            errors.append(traceback.format_exc())
+    window.close_without_asking()
     _write(result_path, {**outcome, "ok": not errors, "errors": errors})
     print("\n".join(errors) or f"All {len(entries())} analyses and their exports work.")
     return 1 if errors else 0
@@ -87,7 +98,19 @@ def _try(window: MainWindow, analysis_id: str, folder: Path, every_format: bool)
             _wait(window)
             if not path.is_file() or not path.stat().st_size:
                 raise _Failure(window.workspace.banner.text or f"{path.name} was not written.")
+    project_path = folder / f"{analysis_id}.gmdesk"
+    save_project(document.project, project_path)
+    if as_json(open_project(project_path).results[0]) != as_json(view.result):
+        raise _Failure("It came back changed from a project file.")
     return {"finding": view.finding.text(), "figures": len(plots), "tables": len(view.tables)}
+
+
+def _try_formats(folder: Path) -> None:
+    sheet = read_example("macaque-skulls")
+    for suffix in WRITERS:
+        write_file(sheet, folder / f"sheet.{suffix}")
+        if not np.array_equal(read_file(folder / f"sheet.{suffix}", ReadOptions()).numbers("z7"), sheet.numbers("z7")):
+            raise _Failure(f"A sheet came back changed from a .{suffix} file.")
 
 
 def _wait(window: MainWindow) -> None:

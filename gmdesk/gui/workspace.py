@@ -1,6 +1,6 @@
 """What the parts of one window share: its document, its jobs, and where messages go."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from PySide6.QtWidgets import QMainWindow
 
@@ -29,14 +29,25 @@ class Workspace:
         except InputError as error:
             self.banner.complain(error)
 
+    def edit_unless_changed(self, label: str, before: Sheet, after: Sheet) -> bool:
+        """For an edit that took a while, and would undo whatever was typed meanwhile."""
+        if self.document.project.sheet(before.id) is not before:
+            self.banner.complain(InputError(f"The sheet changed meanwhile, so '{label}' was not done; try again."))
+            return False
+        self.edit(label, lambda _: after)
+        return True
+
     def say_briefly(self, text: str) -> None:
         self.window.statusBar().showMessage(text, 4000)
 
-    def say_notices(self, sheet: Sheet) -> None:
-        if sheet.notices:
-            self.banner.say(" ".join(each if len(each) < 220 else each[:200] + "…" for each in sheet.notices[:4]))
-        else:
-            self.banner.clear()
+    def say_notices(self, notices: Sequence[str]) -> None:
+        shown = [each if len(each) < 220 else each[:200] + "…" for each in notices[:4]]
+        more = (
+            {}
+            if shown == list(notices)
+            else {"Show all": lambda: ask(self.window, " ".join(shown), {}, "\n\n".join(notices))}
+        )
+        self.banner.say(" ".join(shown), more) if notices else self.banner.clear()
 
     def settle(self, error: InputError, options: ReadOptions, read_again: Callable[[ReadOptions], object]) -> None:
         """Asks what is ambiguous about a file or a paste; any other fault is just said."""
@@ -47,6 +58,11 @@ class Workspace:
         def answer(value: str) -> Callable[[], object]:
             return lambda: read_again(options.changed(**{error.option: value}))
 
-        answers = error.answers.items()
-        titles = {v: f"{v} ({text})" if error.option == "sheet" else text[0].upper() + text[1:] for v, text in answers}
-        ask(self.window, error.question, {title: answer(value) for value, title in titles.items()})
+        ask(self.window, error.question, {title: answer(value) for value, title in answer_titles(error).items()})
+
+
+def answer_titles(error: AmbiguousInput) -> dict[str, str]:
+    answers = error.answers.items()
+    return {
+        value: f"{value} ({text})" if error.option == "sheet" else text[0].upper() + text[1:] for value, text in answers
+    }

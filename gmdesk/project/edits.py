@@ -8,6 +8,8 @@ import numpy as np
 from gmdesk.core.arrays import Ints
 from gmdesk.core.column import Column, Kind, letters
 from gmdesk.core.errors import InputError
+from gmdesk.core.formula import Formula
+from gmdesk.core.groups import Level
 from gmdesk.core.limits import require_cells
 from gmdesk.core.report import NewColumns
 from gmdesk.core.sheet import Sheet
@@ -44,11 +46,15 @@ def set_cell(sheet: Sheet, row: int, index: int, text: str, decimal: DecimalMark
 
 
 def clear_cells(sheet: Sheet, blocks: Iterable[tuple[Ints, Iterable[int]]]) -> Sheet:
+    return fill_cells(sheet, blocks, Column.empty("", 1))
+
+
+def fill_cells(sheet: Sheet, blocks: Iterable[tuple[Ints, Iterable[int]]], cell: Column) -> Sheet:
     """Each block is some rows of some columns."""
-    columns, nothing = list(sheet.columns), Column.empty("", 1)
+    columns = list(sheet.columns)
     for rows, indexes in blocks:
         for index in indexes:
-            columns[index] = columns[index].put(rows, nothing)
+            columns[index] = columns[index].put(rows, cell)
     return replace(sheet, columns=tuple(columns))
 
 
@@ -151,3 +157,58 @@ def header_as_first_row(sheet: Sheet, decimal: DecimalMark = ".") -> Sheet:
     columns = [c.put(slice(0, 1), Column.of_texts("", "text", [c.name], decimal)) for c in sheet.with_row_names]
     row_names = None if sheet.row_names is None else replace(columns.pop(0), name="id")
     return replace(sheet, row_names=row_names).with_columns(replace(c, name=letters(i)) for i, c in enumerate(columns))
+
+
+def fill_down(sheet: Sheet, blocks: Iterable[tuple[Ints, Iterable[int]]]) -> Sheet:
+    """The first row of each block into the rest. A block of one row takes the row above it, as in Excel."""
+    columns = list(sheet.columns)
+    for rows, indexes in blocks:
+        for index in indexes if len(rows) else ():
+            source = rows[:1] if len(rows) > 1 else np.maximum(rows - 1, 0)
+            columns[index] = columns[index].put(rows, columns[index].take(source))
+    return replace(sheet, columns=tuple(columns))
+
+
+def sort_rows(sheet: Sheet, indexes: Sequence[int], descending: bool = False) -> Sheet:
+    """By these columns, or by the row names if there are none. Missing values come last, and ties keep their order."""
+    keys = []
+    for column in [sheet.columns[index] for index in indexes] or sheet.with_row_names[: sheet.row_names is not None]:
+        key = (
+            column.values if column.kind == "number" else np.where(column.groups.codes < 0, np.nan, column.groups.codes)
+        )
+        keys.append(-key if descending else key)
+    return sheet.take(np.lexsort(keys[::-1] or [sheet.row_ids]))
+
+
+def restore_order(sheet: Sheet) -> Sheet:
+    return sheet.take(np.argsort(sheet.row_ids))
+
+
+def move_rows(sheet: Sheet, rows: Ints, to: int) -> Sheet:
+    """So that the first of them is at `to`."""
+    return sheet.take(_moved(len(sheet), rows, to))
+
+
+def move_columns(sheet: Sheet, indexes: Sequence[int], to: int) -> Sheet:
+    return sheet.with_columns(sheet.columns[index] for index in _moved(len(sheet.columns), np.array(indexes), to))
+
+
+def _moved(length: int, chosen: Ints, to: int) -> Ints:
+    rest = np.delete(np.arange(length), chosen)
+    return np.insert(rest, min(max(to, 0), len(rest)), chosen)
+
+
+def set_missing_codes(sheet: Sheet, indexes: Iterable[int], codes: Sequence[float]) -> Sheet:
+    chosen = set(indexes)
+    columns = (replace(c, missing_codes=tuple(codes)) if i in chosen else c for i, c in enumerate(sheet.columns))
+    return replace(sheet, columns=tuple(columns))
+
+
+def set_levels(sheet: Sheet, index: int, levels: Sequence[Level]) -> Sheet:
+    return with_column(sheet, index, replace(sheet.columns[index], levels=tuple(levels)))
+
+
+def set_filter(sheet: Sheet, formula: str) -> Sheet:
+    if formula:
+        Formula(formula).on(sheet)  # refuses a misspelt group, which later edits need not
+    return replace(sheet, filter=formula)

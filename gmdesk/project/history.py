@@ -1,6 +1,7 @@
 """Undo and redo: a list of projects, which share all that they did not change."""
 
 from dataclasses import dataclass
+from operator import is_not
 
 from gmdesk.project.project import Project
 
@@ -62,6 +63,10 @@ def _added_bytes(old: Project, new: Project) -> int:
     for sheet in new.sheets:
         before = old.sheet(sheet.id)
         if before is not sheet:
-            known = {id(column.numbers) for column in before.columns} if before is not None else set()
-            size += 12 * len(sheet) * sum(id(column.numbers) not in known for column in sheet.columns)
+            kept = before.columns if before else ()
+            if len(kept) == len(sheet.columns):
+                changed = sum(map(is_not, kept, sheet.columns))
+            else:
+                changed = len(set(map(id, sheet.columns)) - set(map(id, kept)))
+            size += 12 * len(sheet) * changed
     return size

@@ -1,29 +1,45 @@
 """Pasting: a whole table into an empty sheet, or a block of cells into one that has data."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 
-from gmdesk.core.arrays import Objects
+from gmdesk.core.arrays import Ints, Objects
 from gmdesk.core.column import Column
 from gmdesk.core.progress import Progress
 from gmdesk.core.sheet import Sheet
 from gmdesk.core.spelling import DecimalMark
 from gmdesk.core.words import distinct
 from gmdesk.formats.cells import Cells, settle_case, settle_decimal_mark
-from gmdesk.formats.clipboard import grid_from_text
-from gmdesk.formats.layout import find_layout, names_rows
+from gmdesk.formats.clipboard import Clip
+from gmdesk.formats.layout import names_rows
 from gmdesk.formats.source import MARKS, ReadOptions
 from gmdesk.formats.table import header_text, sheet_from_grid
-from gmdesk.project.edits import grown, set_row_names
+from gmdesk.project.edits import fill_cells, grown, set_row_names
 
 
-def paste_text(
-    sheet: Sheet, text: str, row: int, index: int, options: ReadOptions, likely_decimal: DecimalMark, progress: Progress
+def paste_clip(
+    sheet: Sheet,
+    clip: Clip,
+    row: int,
+    index: int,
+    options: ReadOptions,
+    likely_decimal: DecimalMark,
+    progress: Progress,
 ) -> Sheet:
-    grid = grid_from_text(text)
+    grid, stored_numbers = clip.grid()
     progress(0.5)
-    return paste(sheet, grid, row, index, options, likely_decimal)
+    return paste(sheet, grid, row, index, options, likely_decimal, stored_numbers)
+
+
+def paste_everywhere(
+    sheet: Sheet, clip: Clip, blocks: Iterable[tuple[Ints, Iterable[int]]], decimal: DecimalMark
+) -> Sheet:
+    """One copied cell fills the whole selection, as in Excel."""
+    cell = Cells("", clip.grid()[0][0], stored_numbers=True)
+    cell.read_with(decimal)
+    return fill_cells(sheet, blocks, cell.column("text"))
 
 
 def paste(
@@ -83,7 +99,7 @@ def _starts_with_names(sheet: Sheet, grid: Objects, first: list[str]) -> bool:
         return False
     if names_rows(first[0]) or first[1:] == [column.name for column in sheet.columns]:
         return True
-    kinds = np.array([Cells("", cells[-50:], True).kind == "number" for cells in grid.T[:50]])
+    kinds = np.array([_is_numeric(cells[-50:]) for cells in grid.T[:50]])
     own = np.array([column.kind == "number" for column in sheet.columns[: len(kinds) - 1]])
     numbered = sheet.row_names is not None and not np.isnan(sheet.row_names.numbers).all()
     return bool((kinds[1:] == own).sum() >= (kinds[:-1] == own).sum() and (numbered or not kinds[0]))
@@ -95,10 +111,14 @@ def _has_header(sheet: Sheet, grid: Objects, first: list[str], row: int, index: 
         return True
     if row > 0 or len(grid) < 2:
         return False
-    if len(grid) == len(sheet) + 1 and not targets:  # new columns, one row longer than the sheet
-        return not all(Cells("", np.array([cell], object), True).kind == "number" for cell in grid[0])
-    if len(grid) == len(sheet) or (all(column.kind != "number" for column in targets[:1]) and targets):
-        # As long as the sheet, or over text: only words above numbers are a header.
-        kinds = [[Cells("", part, True).kind == "number" for part in (cells[:1], cells[1:50])] for cells in grid.T[:50]]
-        return any(below for _, below in kinds) and not any(top and below for top, below in kinds)
-    return find_layout(grid).header == 0
+    top, below = (np.array([_is_numeric(cells) for cells in part.T[:50]]) for part in (grid[:1], grid[1:50]))
+    words_over_numbers = int((~top & below).sum()) * (not (top & below).any())
+    one_row_longer = len(grid) == len(sheet) + 1
+    if all(column.blank.all() for column in targets):
+        return bool(words_over_numbers or (one_row_longer and not top.all()))
+    # Over data, one word at the top is more likely a value than a name.
+    return words_over_numbers > (not one_row_longer)
+
+
+def _is_numeric(cells: Objects) -> bool:
+    return Cells("", cells, stored_numbers=True).kind == "number"

@@ -2,8 +2,12 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
+
+from gmdesk.core.errors import InputError
+from gmdesk.core.formula import Formula
 from gmdesk.core.sheet import Sheet
-from gmdesk.core.words import distinct
+from gmdesk.core.words import distinct, quoted
 from gmdesk.project.result import Result
 
 
@@ -28,9 +32,12 @@ class Project:
         (name,) = distinct([sheet.name], (other.name for other in self.sheets if other is not old))
         sheet = sheet if name == sheet.name else replace(sheet, name=name)
         if old is None:
-            return replace(self, sheets=(*self.sheets, sheet))
-        results = self.results
-        if results and (renamed := _renamed_columns(old, sheet)):
+            return replace(self, sheets=(*self.sheets, with_filter_applied(sheet)))
+        results, renamed = self.results, _renamed_columns(old, sheet)
+        if renamed and sheet.filter:
+            sheet = replace(sheet, filter=Formula(sheet.filter).renamed(renamed))
+        sheet = with_filter_applied(sheet)
+        if renamed:
             results = tuple(
                 replace(result, analysis=result.analysis.renamed(renamed)) if result.sheet_id == sheet.id else result
                 for result in results
@@ -55,7 +62,20 @@ class Project:
         return sheet is None or result.is_stale(sheet)
 
 
+def with_filter_applied(sheet: Sheet) -> Sheet:
+    if not sheet.filter:
+        return sheet if sheet.filtered is None else replace(sheet, filtered=None)
+    try:
+        return replace(sheet, filtered=np.nan_to_num(Formula(sheet.filter, check_groups=False).on(sheet)) == 0)
+    except InputError as error:
+        raise InputError(f"The filter {quoted(sheet.filter)} would stop working; clear it first. {error}") from None
+
+
 def _renamed_columns(old: Sheet, new: Sheet) -> dict[str, str]:
+    if old.row_names is new.row_names and len(old.columns) == len(new.columns):  # as after typing: kept quick
+        pairs = (pair for pair in zip(old.columns, new.columns, strict=True) if pair[0] is not pair[1])
+        if all((a.id, a.name) == (b.id, b.name) for a, b in pairs):
+            return {}
     before = old.by_id
     return {
         before[column.id].name: column.name

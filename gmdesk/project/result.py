@@ -12,6 +12,7 @@ from gmdesk.analyses.cases import LeftOut
 from gmdesk.core.about import VERSION
 from gmdesk.core.column import new_id
 from gmdesk.core.errors import InputError
+from gmdesk.core.landmarks import HAS_SCALE
 from gmdesk.core.progress import Progress, silent
 from gmdesk.core.report import Report
 from gmdesk.core.sheet import Sheet
@@ -80,7 +81,7 @@ def needed_part(analysis: Analysis, sheet: Sheet) -> Sheet:
     ids = {column.id for name in analysis.mentions() for column in sheet.columns_behind(name)}
     return replace(
         sheet,
-        columns=tuple(column for column in sheet.columns if column.id in ids),
+        columns=tuple(column for column in sheet.columns if column.id in ids or column.name == HAS_SCALE),
         landmark_sets=tuple(each for each in sheet.landmark_sets if ids.issuperset(each.column_ids)),
     )
 
@@ -93,7 +94,9 @@ def digest(analysis: Analysis, sheet: Sheet) -> int:
         return -1
     settings = [replace(each, column_ids=()) for each in part.landmark_sets]
     columns = sorted(column.digest for column in part.with_row_names)
-    value = zlib.crc32(repr((analysis.options(), settings, columns)).encode(errors="replace"))
+    value = zlib.crc32(
+        repr((analysis.configured(analysis.options()).options(), settings, columns)).encode(errors="replace")
+    )
     return zlib.crc32(
-        np.packbits(sheet.excluded).data, zlib.crc32(sheet.row_ids.astype(np.int64, copy=False).data, value)
+        np.packbits(sheet.set_aside).data, zlib.crc32(sheet.row_ids.astype(np.int64, copy=False).data, value)
     )

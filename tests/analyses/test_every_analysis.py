@@ -24,6 +24,8 @@ from gmdesk.export.data import as_frame, as_json
 from gmdesk.export.matplotlib_renderer import render
 from gmdesk.export.text import for_terminal
 from gmdesk.formats import delimited
+from gmdesk.project.project import Project
+from gmdesk.project.project_file import open_project, save_project
 from gmdesk.project.result import compute, needed_part
 from tests.support import example
 
@@ -233,3 +235,14 @@ def test_degenerate_data_get_a_sentence_or_a_sound_result(name, damage):
         assert re.fullmatch(r"[^\n]{20,300}[.?]", str(error))  # noqa: PT017
     else:
         assert is_sound(result)
+
+
+@every
+def test_the_result_comes_back_from_a_project_file(name, tmp_path):
+    save_project(Project((setting(name)[1],), (result_of(name),)), tmp_path / "a.gmdesk")
+    project = open_project(tmp_path / "a.gmdesk")
+    (result,) = project.results
+    assert as_json(result) == as_json(result_of(name))
+    assert not project.is_stale(result)
+    for ours, theirs in zip(result.report.plots, result_of(name).report.plots, strict=True):
+        assert (ours.options(), ours.draw().spans()) == (theirs.options(), theirs.draw().spans())

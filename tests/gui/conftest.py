@@ -2,7 +2,7 @@ import pytest
 from PySide6.QtCore import QEvent, QLocale, QSettings
 from PySide6.QtWidgets import QApplication
 
-from gmdesk.gui.main_window import MainWindow
+from gmdesk.gui.main_window import WINDOWS, MainWindow
 from gmdesk.worker import Workers
 from tests.gui.driver import Driver
 
@@ -22,6 +22,7 @@ def app(qtbot, tmp_path, workers, monkeypatch):
     QLocale.setDefault(QLocale("cs_CZ"))
     monkeypatch.setattr("gmdesk.gui.jobs.Workers", lambda: workers)
     monkeypatch.setattr(workers, "close", lambda: None)
+    monkeypatch.setattr("gmdesk.gui.saving.recovery_folder", lambda: tmp_path / "recovery")
     window = MainWindow()
     window.resize(1366, 740)
     window.show()
@@ -30,9 +31,9 @@ def app(qtbot, tmp_path, workers, monkeypatch):
     window.workspace.jobs.crashed.disconnect()
     window.workspace.jobs.crashed.connect(crashes.append)
     yield Driver(window, qtbot, crashes)
-    for task in list(window.workspace.jobs.tasks):
-        window.workspace.jobs.cancel(task)
-    window.workspace.jobs.close()
-    window.deleteLater()
+    for each in list(WINDOWS):
+        for task in list(each.workspace.jobs.tasks):
+            each.workspace.jobs.cancel(task)
+        each.close_without_asking()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     assert not crashes

@@ -198,16 +198,25 @@ def test_hover_click_lasso_and_zoom(pasted):
     pasted.qtbot.mouseClick(canvas.viewport(), Qt.MouseButton.LeftButton, pos=at)
     assert pasted.grid.selection().rows.tolist() == [row]
 
-    cut, (left, _), (bottom, top) = np.sort(femur)[2:4].mean(), *canvas.view_box.viewRange()
+    cut, (left, _), (bottom, top) = np.sort(femur)[1:3].mean(), *canvas.view_box.viewRange()
     corners = [pixel(canvas, x, y) for x, y in ((left, bottom), (cut, bottom), (cut, top), (left, top))]
     drag(pasted, canvas, [corners[0] + QPoint(2, -2), *corners[1:]], Qt.KeyboardModifier.ShiftModifier)
     assert pasted.grid.selection().rows.tolist() == np.flatnonzero(femur < cut).tolist()
-    assert len(canvas.rings.data) == 3
+    assert len(canvas.rings.data) == 2
 
     width = np.ptp(canvas.view_box.viewRange()[0])
     buttons, control = Qt.MouseButton.NoButton, Qt.KeyboardModifier.ControlModifier
     middle = QPointF(canvas.rect().center())
-    wheel = QWheelEvent(middle, middle, QPoint(), QPoint(0, 240), buttons, control, Qt.ScrollPhase.NoScrollPhase, False)
+    wheel = QWheelEvent(
+        middle,
+        canvas.viewport().mapToGlobal(middle),
+        QPoint(),
+        QPoint(0, 240),
+        buttons,
+        control,
+        Qt.ScrollPhase.NoScrollPhase,
+        False,
+    )
     QApplication.sendEvent(canvas.viewport(), wheel)
     assert np.ptp(canvas.view_box.viewRange()[0]) < 0.8 * width
     pasted.window.results.current.panel.reset_button.click()

@@ -28,7 +28,7 @@ class Procrustes(Analysis):
     def report(self, cases: Cases, progress: Progress) -> Report:
         shapes, specimens = cases.shapes(self.columns[0]), cases.specimens(self.group)
         fit, landmarks, data = shapes.fit, shapes.landmarks, cases.matrix(self.columns)
-        unscaled = np.isin(cases.ids, landmarks.unscaled_rows)
+        unscaled = cases.sheet.unscaled[cases.rows]
         sizes = np.where(unscaled, np.nan, fit.sizes)
         notes = []
         if unscaled.any():

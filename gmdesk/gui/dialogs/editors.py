@@ -15,6 +15,7 @@ from gmdesk.core.sheet import Sheet
 from gmdesk.core.spelling import parse_number, spell
 from gmdesk.core.terms import Part, parse_terms, spell_term
 from gmdesk.gui.dialogs.column_list import ColumnList
+from gmdesk.gui.dialogs.recoding import RecodingTable
 from gmdesk.gui.look import as_html, shown_decimal
 
 
@@ -96,7 +97,7 @@ class _Line(Editor):
         return self.widget.text().strip() or None
 
     def set_value(self, value: Any) -> None:
-        self.widget.setText(value or "")
+        self.widget.setText("; ".join(value) if isinstance(value, tuple | list) else value or "")
 
 
 class _NumberLine(_Line):
@@ -163,7 +164,7 @@ class _OneOf(Editor):
 
 class _ColumnBox(_OneOf):
     def items(self, kind: Any, subject: Sheet) -> dict[Any, str]:
-        none = {} if self.option.required else {None: "(none)"}
+        none = {} if self.option.required else {None: "(row names)" if isinstance(kind, kinds.Key) else "(none)"}
         return {**none, **{name: name for name in candidates(kind, subject)}}
 
 
@@ -176,6 +177,36 @@ class _SetBox(_OneOf):
 
     def set_value(self, value: Any) -> None:
         super().set_value(value[0] if value and self.widget.count() else None)
+
+
+class _SheetBox(_OneOf):
+    def items(self, kind: Any, subject: Sequence[str]) -> dict[Any, str]:
+        return {name: name for name in subject}
+
+
+class _NewNames(Editor):
+    widget: RecodingTable
+
+    def build(self, kind: kinds.Recoding, subject: Sheet) -> QWidget:
+        self._sheet, self._of = subject, kind.of
+        self._column: str | None = None
+        self._given: Sequence[str] = ()
+        table = RecodingTable()
+        table.itemChanged.connect(self.edited)
+        return table
+
+    def value(self) -> Any:
+        return self.widget.pairs()
+
+    def set_value(self, value: Any) -> None:
+        self._given, self._column = value or (), None
+
+    def follow(self, values: Mapping[str, Any]) -> bool:
+        if (column := values[self._of]) != self._column:
+            self._column = column
+            names = self._sheet.by_name[column].groups.names if column in self._sheet.by_name else ()
+            self.widget.list_groups(names, {old: new for old, _, new in (pair.rpartition("=") for pair in self._given)})
+        return True
 
 
 class _PickBox(_OneOf):
@@ -280,6 +311,8 @@ EDITORS: dict[type[kinds.Option], type[Editor]] = {
     kinds.Number: _NumberLine,
     kinds.Choice: _OneOf,
     kinds.Text: _Line,
+    kinds.Recoding: _NewNames,
+    kinds.OtherSheet: _SheetBox,
     kinds.Rows: _RowsTick,
     kinds.OneColumn: _ColumnBox,
     kinds.Variables: _ColumnTicks,

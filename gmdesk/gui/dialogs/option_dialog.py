@@ -1,6 +1,6 @@
 """The one dialog that every analysis has: generated from its options, and checked while it is filled in."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
 from PySide6.QtCore import Qt, QTimer, Signal
@@ -18,10 +18,20 @@ _WIDTH = 440
 class OptionForm(QWidget):
     edited = Signal()
 
-    def __init__(self, owner: type[Configurable], subject: Any, values: Mapping[str, Any]) -> None:
+    def __init__(
+        self,
+        owner: type[Configurable],
+        subject: Any,
+        values: Mapping[str, Any],
+        offered: Mapping[str, Sequence[str]] | None = None,
+    ) -> None:
+        """`offered` lists the choices of options that the subject does not know of, such as other sheets."""
         super().__init__()
+        self._hidden: Collection[str] = ()
         self._owner = owner
-        self.editors = {name: editor_for(option, subject) for name, option in owner.declared().items()}
+        self.editors = {
+            name: editor_for(option, (offered or {}).get(name, subject)) for name, option in owner.declared().items()
+        }
         rare = [editor for editor in self.editors.values() if editor.option.kind.rare]
         self.more = flat_button("More options")
         self.more.setCheckable(True)
@@ -47,12 +57,25 @@ class OptionForm(QWidget):
     def configured(self) -> Any:
         return self._owner.configured(self.values())
 
+    def hide_options(self, names: Collection[str]) -> None:
+        self._hidden = names
+        self._form.setRowVisible(self.more, any(e.option.kind.rare for n, e in self.editors.items() if n not in names))
+        self._show_rows()
+
     def follow(self) -> None:
+        self._show_rows()
+        self.edited.emit()
+
+    def _show_rows(self) -> None:
         values, unfolded = self.values(), self.more.isChecked()
         self.more.setArrowType(Qt.ArrowType.DownArrow if unfolded else Qt.ArrowType.RightArrow)
         for editor in self.editors.values():
-            self._form.setRowVisible(editor.widget, editor.follow(values) and (unfolded or not editor.option.kind.rare))
-        self.edited.emit()
+            self._form.setRowVisible(
+                editor.widget,
+                editor.follow(values)
+                and (unfolded or not editor.option.kind.rare)
+                and editor.option.name not in self._hidden,
+            )
 
 
 class OptionDialog(QDialog):
@@ -93,6 +116,7 @@ class OptionDialog(QDialog):
         self.ok_button.setFocus()
 
     def accept(self) -> None:
+        self.ok_button.setFocus()  # closes an editor that is still open in a table
         if (configured := self._checked()) is not None:
             super().accept()
             self.chosen.emit(configured)

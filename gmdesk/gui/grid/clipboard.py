@@ -1,74 +1,81 @@
 """Copy and paste between the grid and other programs."""
 
 from functools import partial
-
-from PySide6.QtGui import QGuiApplication
+from typing import Any
 
 from gmdesk.core.errors import InputError
 from gmdesk.core.progress import silent
 from gmdesk.core.sheet import Sheet
-from gmdesk.formats.clipboard import text_from_rows
+from gmdesk.formats.clipboard import Clip, copy_columns
 from gmdesk.formats.source import ReadOptions
 from gmdesk.gui.grid.view import Grid
 from gmdesk.gui.jobs import Task
 from gmdesk.gui.look import system_decimal
+from gmdesk.gui.system_clipboard import read_clipboard, write_clipboard
 from gmdesk.gui.workspace import Workspace
 from gmdesk.project.edits import clear_cells
-from gmdesk.project.paste import paste_text
+from gmdesk.project.paste import paste_clip, paste_everywhere
+from gmdesk.worker import Work
 
-_MOST_CHARACTERS_AT_ONCE = 200_000  # more than this goes to a worker
+_MOST_CELLS_AT_ONCE = 20_000  # more than this goes to a worker
 
 
 class GridClipboard:
     def __init__(self, workspace: Workspace, grid: Grid) -> None:
         self._workspace, self._document, self._grid = workspace, workspace.document, grid
 
-    def copy(self) -> None:
+    def copy(self, cut: bool = False) -> None:
         """Whole columns come with their names, and whole rows with theirs."""
-        sheet, chosen = self._document.sheet, self._grid.selection()
+        sheet, chosen, blocks = self._document.sheet, self._grid.selection(), self._grid.blocks()
         columns = [sheet.columns[index] for index in chosen.columns]
         if sheet.row_names is not None and self._grid.has_whole_rows():
             columns.insert(0, sheet.row_names)
-        header = [[column.name for column in columns]] if self._grid.has_whole_columns() else []
-        rows = zip(*(column.take(chosen.rows).cells(system_decimal()) for column in columns), strict=True)
-        QGuiApplication.clipboard().setText(text_from_rows([*header, *rows]))
 
-    def cut(self) -> None:
-        self.copy()
-        self._workspace.edit("Cut", lambda sheet: clear_cells(sheet, self._grid.blocks()))
+        def done(copied: tuple[str, str]) -> None:
+            write_clipboard(copied)
+            if cut:  # only now, so that a cancelled copy loses nothing
+                self._workspace.edit_unless_changed("Cut", sheet, clear_cells(sheet, blocks))
+
+        if columns and len(chosen.rows):
+            work = partial(copy_columns, columns, chosen.rows, self._grid.has_whole_columns(), system_decimal())
+            self._run(Task("Copying", done, self._workspace.banner.complain), work, len(columns) * len(chosen.rows))
 
     def paste(self, as_new_sheet: bool = False) -> None:
-        text = QGuiApplication.clipboard().text()
-        if not text:
+        clip, chosen, blocks = read_clipboard(), self._grid.selection(), self._grid.blocks()
+        if not clip.text:
             self._workspace.banner.say("There is no table on the clipboard. Copy some cells in Excel first.")
             return
         sheet = Sheet.of("Pasted") if as_new_sheet else self._document.sheet
-        chosen = self._grid.selection()
-        self._paste(text, sheet, chosen.top, chosen.left, as_new_sheet, ReadOptions())
+        if clip.is_one_cell and len(chosen.rows) and chosen.columns and not (chosen.is_one_cell or as_new_sheet):
+            self._workspace.edit("Paste", lambda sheet: paste_everywhere(sheet, clip, blocks, system_decimal()))
+        else:
+            self._paste(clip, sheet, chosen.top, chosen.left, as_new_sheet, ReadOptions())
 
-    def _paste(self, text: str, sheet: Sheet, row: int, column: int, as_new_sheet: bool, options: ReadOptions) -> None:
+    def _paste(self, clip: Clip, sheet: Sheet, row: int, column: int, as_new_sheet: bool, options: ReadOptions) -> None:
         workspace = self._workspace
 
         def done(pasted: Sheet) -> None:
             if as_new_sheet:
                 self._document.add_sheet("Paste", pasted)
-            elif self._document.project.sheet(sheet.id) is sheet:
-                self._document.edit("Paste", pasted)
-            else:
-                workspace.banner.complain(InputError("The sheet changed while the paste was read; paste again."))
+            elif not workspace.edit_unless_changed("Paste", sheet, pasted):
                 return
             if sheet.is_empty:
-                workspace.say_notices(pasted)
+                workspace.say_notices(pasted.notices)
             self._grid.setFocus()
 
         def refused(error: InputError) -> None:
-            workspace.settle(error, options, partial(self._paste, text, sheet, row, column, as_new_sheet))
+            workspace.settle(error, options, partial(self._paste, clip, sheet, row, column, as_new_sheet))
 
-        work = partial(paste_text, sheet, text, row, column, options, system_decimal())
-        if len(text) > _MOST_CHARACTERS_AT_ONCE:
-            workspace.jobs.start(Task("Pasting", done, refused), work)
+        work = partial(paste_clip, sheet, clip, row, column, options, system_decimal())
+        self._run(Task("Pasting", done, refused), work, len(clip.text) // 6)
+
+    def _run(self, task: Task, work: Work, cells: int) -> None:
+        if cells > _MOST_CELLS_AT_ONCE:
+            self._workspace.jobs.start(task, work)
             return
         try:
-            done(work(silent))
+            outcome: Any = work(silent)
         except InputError as error:
-            refused(error)
+            task.refused(error)
+        else:
+            task.done(outcome)

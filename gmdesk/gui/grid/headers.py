@@ -88,7 +88,7 @@ class RowHeader(_Header):
     def paintSection(self, painter: QPainter, rect: QRect, section: int) -> None:
         self.paint_frame(painter, rect, section)
         sheet = self._cells.sheet
-        used = section < len(sheet) and not sheet.excluded[section]
+        used = section < len(sheet) and not sheet.set_aside[section]
         if used and (column := sheet.group_column) is not None:
             code = int(column.groups.codes[section])
             level = column.groups.levels[code] if code >= 0 else NO_GROUP

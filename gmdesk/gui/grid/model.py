@@ -1,15 +1,16 @@
 """The current sheet as a Qt model, with empty cells beyond it to type into."""
 
+from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
 from PySide6.QtGui import QColor, QFont
+from PySide6.QtWidgets import QWidget
 
 from gmdesk.core.column import Column, letters
 from gmdesk.core.marks import MUTED
+from gmdesk.core.sheet import Sheet
 from gmdesk.gui.look import ERROR, WARNING, as_html, colour, on_paper, shown_decimal
-from gmdesk.gui.workspace import Workspace
-from gmdesk.project.edits import set_cell
 
 Index = QModelIndex | QPersistentModelIndex
 _SPARE_ROWS, _SPARE_COLUMNS = 60, 26
@@ -24,20 +25,22 @@ _FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.
 
 
 class SheetModel(QAbstractTableModel):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace.document)
-        self._workspace = workspace
-        self.sheet = workspace.document.sheet
-        self.decimal = shown_decimal()
-        self._rows, self._columns = len(self.sheet) + _SPARE_ROWS, len(self.sheet.columns) + _SPARE_COLUMNS
+    def __init__(self, sheet: Sheet, parent: QObject, typed: Callable[[int, int, str], object] | None = None) -> None:
+        """Without `typed` it is only to look at."""
+        super().__init__(parent)
+        self._typed = typed
+        self._flags = _FLAGS if typed else Qt.ItemFlag.ItemIsEnabled
+        self._rows = self._columns = 0
         self._struck, self._italic = QFont(), QFont()
         self._struck.setStrikeOut(True)
         self._italic.setItalic(True)
+        self.show_sheet(sheet)
 
-    def follow(self) -> None:
+    def show_sheet(self, sheet: Sheet) -> None:
         """Rows and columns come and go at the end, which unlike a reset keeps the selection and the scroll."""
-        self.sheet, self.decimal = self._workspace.document.sheet, shown_decimal()
-        rows, columns, root = (len(self.sheet) + _SPARE_ROWS, len(self.sheet.columns) + _SPARE_COLUMNS, QModelIndex())
+        self.sheet, self.decimal = sheet, shown_decimal()
+        spare, root = self._typed is not None, QModelIndex()
+        rows, columns = len(sheet) + _SPARE_ROWS * spare, len(sheet.columns) + _SPARE_COLUMNS * spare
         if rows != self._rows:
             growing = rows > self._rows
             (self.beginInsertRows if growing else self.beginRemoveRows)(
@@ -59,13 +62,22 @@ class SheetModel(QAbstractTableModel):
         return self._columns
 
     def flags(self, index: Index) -> Qt.ItemFlag:
-        return _FLAGS
+        return self._flags
 
     def shown(self, column: Column, row: int) -> str:
         number = column.numbers[row]
         if column.kind == "number" and number == number:
-            return f"{number:.{10 if abs(number) >= 1e5 else 7}g}".replace(".", self.decimal)
+            return f"{number:.{15 if abs(number) >= 1e5 else 7}g}".replace(".", self.decimal)
         return column.text(row, self.decimal)
+
+    def fitting_width(self, index: int, view: QWidget) -> int:
+        advance = view.fontMetrics().horizontalAdvance
+        width = advance("0" * 7)
+        if index < len(self.sheet.columns):
+            column = self.sheet.columns[index]
+            cells = (advance(self.shown(column, row)) for row in range(min(len(self.sheet), 30)))
+            width = max(width, int(1.16 * advance(column.name)), *cells)  # names are bold
+        return min(width + 16, 240)
 
     def data(self, index: Index, role: int = 0) -> Any:
         sheet, row, at = self.sheet, index.row(), index.column()
@@ -77,9 +89,9 @@ class SheetModel(QAbstractTableModel):
         if role == _ALIGNMENT:
             return _RIGHT if column.kind == "number" else None
         if role == _FONT:
-            return self._struck if sheet.excluded[row] else self._italic if _is_estimated(column, row) else None
+            return self._struck if sheet.set_aside[row] else self._italic if _is_estimated(column, row) else None
         if role == _FOREGROUND:
-            return colour(MUTED) if sheet.excluded[row] or _is_coded_missing(column, row) else None
+            return colour(MUTED) if sheet.set_aside[row] or _is_coded_missing(column, row) else None
         if role == _BACKGROUND:
             tint = ERROR if column.is_flagged(row) else WARNING if _is_estimated(column, row) else None
             return tint and on_paper(QColor(tint), 0.25)
@@ -97,10 +109,8 @@ class SheetModel(QAbstractTableModel):
         return as_html(text) if len(text := column.text(row, self.decimal)) > 10 else None
 
     def setData(self, index: Index, value: Any, role: int = _EDIT) -> bool:
-        if value != (self.data(index, _EDIT) or ""):
-            self._workspace.edit(
-                "Typing", lambda sheet: set_cell(sheet, index.row(), index.column(), value, self.decimal)
-            )
+        if self._typed and value != (self.data(index, _EDIT) or ""):
+            self._typed(index.row(), index.column(), value)
         return True
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:

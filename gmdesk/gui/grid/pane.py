@@ -6,6 +6,7 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QMenu, QPushButton, QTabBar, QVBoxLayout, QWidget
 
+from gmdesk.gui.grid.find_bar import FindBar
 from gmdesk.gui.grid.view import Grid
 from gmdesk.gui.look import bold, flat_button, plain_label, show_tabs
 from gmdesk.gui.workspace import Workspace
@@ -53,6 +54,7 @@ class Welcome(QFrame):
 class SheetPane(QWidget):
     def __init__(self, workspace: Workspace, new_sheet: Callable[[], object], grid: Grid) -> None:
         super().__init__()
+        self.find_bar = FindBar(workspace, grid)
         self._document = workspace.document
         self.tabs = QTabBar(shape=QTabBar.Shape.RoundedSouth, expanding=False, documentMode=True, drawBase=False)
         self.tabs.setAccessibleName("Sheets")
@@ -65,6 +67,7 @@ class SheetPane(QWidget):
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
+        layout.addWidget(self.find_bar)
         layout.addWidget(grid, 1)
         layout.addLayout(below)
         self.tabs.currentChanged.connect(

@@ -8,15 +8,15 @@ from gmdesk.core.spelling import DecimalMark
 from gmdesk.core.words import count
 from gmdesk.gui.grid.view import Selection
 
-_MOST_CELLS_SUMMARISED = 1_000_000  # more would be felt as a pause
-
 
 def status_line(sheet: Sheet, chosen: Selection, decimal: DecimalMark) -> str:
     parts = [f"{count(len(sheet), 'row')} × {count(len(sheet.columns), 'column')}"]
-    if excluded := int(sheet.excluded.sum()):
+    if excluded := int(sheet.set_aside.sum()):
         parts.append(f"{excluded} excluded")
-    if not chosen.is_one_cell and len(chosen.rows) * len(chosen.columns) <= _MOST_CELLS_SUMMARISED:
-        rows = chosen.rows[~sheet.excluded[chosen.rows]]
+    if sheet.filter:
+        parts.append(f"filter: {sheet.filter}")
+    if not chosen.is_one_cell:
+        rows = chosen.rows[~sheet.set_aside[chosen.rows]]
         columns = (sheet.columns[index] for index in chosen.columns)
         values = np.concatenate([[], *(column.values[rows] for column in columns if column.kind == "number")])
         values = values[~np.isnan(values)]

@@ -11,6 +11,7 @@ from gmdesk.core.arrays import Ints
 from gmdesk.gui.grid.headers import ColumnHeader, RowHeader
 from gmdesk.gui.grid.model import SheetModel
 from gmdesk.gui.workspace import Workspace
+from gmdesk.project.edits import set_cell
 
 _Action = QAbstractItemView.CursorAction
 _STEPS = {Qt.Key.Key_Up: (-1, 0), Qt.Key.Key_Down: (1, 0), Qt.Key.Key_Left: (0, -1), Qt.Key.Key_Right: (0, 1)}
@@ -34,7 +35,8 @@ class Grid(QTableView):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._document = workspace.document
-        self.cells = SheetModel(workspace)
+        self._workspace = workspace
+        self.cells = SheetModel(self._document.sheet, self, self._type)
         self.setAccessibleName("Sheet")
         self.setHorizontalHeader(ColumnHeader(self, self.cells))
         self.setVerticalHeader(RowHeader(self, self.cells))
@@ -167,9 +169,12 @@ class Grid(QTableView):
             moved = int(ahead[1:].argmax()) + 1 if ahead[1:].any() else len(ahead) - 1
         return row + down * moved, column + right * moved
 
+    def _type(self, row: int, index: int, text: str) -> None:
+        self._workspace.edit("Typing", lambda sheet: set_cell(sheet, row, index, text, self.cells.decimal))
+
     def _follow(self) -> None:
         before = self.cells.sheet
-        self.cells.follow()
+        self.cells.show_sheet(self._document.sheet)
         sheet = self.cells.sheet
         if sheet.id != before.id:
             self.setCurrentIndex(self.cells.index(0, 0))
@@ -183,22 +188,14 @@ class Grid(QTableView):
             self._pause.start()
 
     def _size_columns(self) -> None:
-        sheet, advance = self.cells.sheet, self.fontMetrics().horizontalAdvance
-        columns = sheet.columns[:200]
+        columns = self.cells.sheet.columns[:200]
         identities = tuple(column.id + column.name for column in columns)
         if identities == self._sized_for:
             return
-        default = self.horizontalHeader().defaultSectionSize()
         self.horizontalHeader().sectionResized.disconnect(self._remember_width)
         for index in range(max(len(columns), len(self._sized_for))):
-            width = default
-            if index < len(columns):
-                column = columns[index]
-                cells = (advance(self.cells.shown(column, row)) for row in range(min(len(sheet), 30)))
-                width = self._widths.get(column.id) or min(
-                    max(default - 16, int(1.16 * advance(column.name)), *cells) + 16, 240
-                )
-            self.setColumnWidth(index, width)
+            chosen = self._widths.get(columns[index].id) if index < len(columns) else None
+            self.setColumnWidth(index, chosen or self.cells.fitting_width(index, self))
         self.horizontalHeader().sectionResized.connect(self._remember_width)
         self._sized_for = identities
 

@@ -5,13 +5,15 @@ from functools import cache
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QResizeEvent
+from PySide6.QtGui import QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
 from gmdesk.core.report import Table
 from gmdesk.core.rounding import cell_writer
-from gmdesk.export.text import table_for_spreadsheet
+from gmdesk.export.text import table_rows
+from gmdesk.formats.clipboard import copy_rows
 from gmdesk.gui.look import as_html, shown_decimal, system_decimal
+from gmdesk.gui.system_clipboard import write_clipboard
 
 Index = QModelIndex | QPersistentModelIndex
 _ROWS_IN_SIGHT = 12
@@ -87,7 +89,7 @@ class ResultTable(QTableView):
         self._fit_height()
 
     def copy(self) -> None:
-        QGuiApplication.clipboard().setText(table_for_spreadsheet(self.table, system_decimal()))
+        write_clipboard(copy_rows(table_rows(self.table, system_decimal())))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):

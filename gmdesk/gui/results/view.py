@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QGuiApplication, QPalette
+from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import (
     QFrame,
     QHBoxLayout,
@@ -25,12 +25,14 @@ from gmdesk.core.report import NewColumns, Table, TextFile
 from gmdesk.core.rounding import sentence
 from gmdesk.export.data import write_text_file
 from gmdesk.export.figure_files import FIGURE_FORMATS, write_plot
-from gmdesk.export.text import left_out_lines, result_for_spreadsheet, rows_line
+from gmdesk.export.text import left_out_lines, result_rows, rows_line
+from gmdesk.formats.clipboard import copy_rows
 from gmdesk.gui.banner import Banner
 from gmdesk.gui.dialogs.questions import ask_save_path
 from gmdesk.gui.jobs import Task
 from gmdesk.gui.look import WARNING, bold, flat_button, plain_label, shown_decimal, system_decimal, without_mnemonic
 from gmdesk.gui.results.table import ResultTable
+from gmdesk.gui.system_clipboard import write_clipboard
 from gmdesk.gui.workspace import Workspace
 from gmdesk.project.edits import send_to_sheet
 from gmdesk.project.result import Result
@@ -87,7 +89,7 @@ class ResultView(QWidget):
         workspace.runner.staleness_changed.connect(self._show_staleness)
 
     def copy(self) -> None:
-        QGuiApplication.clipboard().setText(result_for_spreadsheet(self.result, system_decimal()))
+        write_clipboard(copy_rows(result_rows(self.result, system_decimal())))
         self._workspace.say_briefly("Copied the result.")
 
     def export(self, path: Path) -> None:

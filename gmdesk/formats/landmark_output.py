@@ -1,0 +1,41 @@
+"""What the writers of landmark formats share."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from gmdesk.core.arrays import Floats
+from gmdesk.core.errors import InputError
+from gmdesk.core.landmarks import DEFAULT_SET, LandmarkSet
+from gmdesk.core.sheet import Sheet
+from gmdesk.core.spelling import spell
+from gmdesk.core.words import listing
+
+
+def main_set(sheet: Sheet) -> tuple[LandmarkSet, Floats]:
+    if not sheet.landmark_sets:
+        raise InputError("This format holds landmarks, and the sheet has none; save it as CSV or xlsx.")
+    main = min(sheet.landmark_sets, key=lambda each: (each.name != DEFAULT_SET, each.role != "landmarks"))
+    return main, sheet.coordinates(main)
+
+
+def point_lines(points: Floats, missing: str) -> list[str]:
+    gaps = np.isnan(points.sum(axis=1)).tolist()
+    return [missing if gap else " ".join(map(spell, point)) for point, gap in zip(points.tolist(), gaps, strict=True)]
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def one_word(text: str) -> str:
+    return "_".join(text.split()) or "?"
+
+
+def left_behind(sheet: Sheet, sets: Sequence[LandmarkSet], names: Iterable[str] = ()) -> list[str]:
+    """Says which columns the format had no place for."""
+    kept = set(names)
+    in_a_set = {column_id for each in sheet.landmark_sets for column_id in each.column_ids}
+    lost = [column.name for column in sheet.columns if column.name not in kept and column.id not in in_a_set]
+    lost += [each.name for each in sheet.landmark_sets if each not in sets]
+    return [f"This format has no place for {listing(lost)}."] * bool(lost)

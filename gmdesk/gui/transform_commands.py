@@ -1,0 +1,44 @@
+"""From the Transform menu to new columns or a new sheet."""
+
+from functools import partial
+
+from gmdesk.core.options import OtherSheet
+from gmdesk.core.sheet import Sheet
+from gmdesk.gui.analysis_commands import AnalysisCommands
+from gmdesk.gui.grid.view import Grid
+from gmdesk.gui.jobs import Task
+from gmdesk.gui.workspace import Workspace
+from gmdesk.project.result import needed_part
+from gmdesk.project.transforms import transform_class
+from gmdesk.project.transforms.base import Made, Transform, outcome
+
+
+class TransformCommands:
+    def __init__(self, workspace: Workspace, grid: Grid, dialogs: AnalysisCommands) -> None:
+        self._workspace, self._document, self._grid, self._dialogs = workspace, workspace.document, grid, dialogs
+
+    def open(self, name: str) -> None:
+        owner, sheet = transform_class(name), self._document.sheet
+        others = {each.name: each for each in self._document.project.sheets if each is not sheet and not each.is_empty}
+        offered = {key: list(others) for key, option in owner.declared().items() if isinstance(option.kind, OtherSheet)}
+        if offered and not others:
+            self._workspace.banner.say(f"{owner.title} needs a second sheet. Open or paste it first.")
+            return
+
+        def run(transform: Transform) -> None:
+            other = others.get(transform.options().get("other", ""))
+            task = Task(owner.title, partial(self._add, sheet.id, transform), self._workspace.banner.complain)
+            part = sheet if owner.makes_sheet else needed_part(transform, sheet)
+            self._workspace.jobs.start(task, partial(transform.make, part, other))
+
+        values = {**self._dialogs.starting_values(owner), **{key: names[-1] for key, names in offered.items()}}
+        self._dialogs.ask(owner, sheet, values, run, "Make the sheet" if owner.makes_sheet else "Add", offered)
+
+    def _add(self, sheet_id: str, transform: Transform, made: Made) -> None:
+        self._workspace.say_notices(made.notes)
+        if made.sheet:
+            self._document.add_sheet(transform.title, outcome(Sheet.of(""), transform, made))
+        elif sheet := self._document.project.sheet(sheet_id):
+            self._workspace.edit(transform.title, lambda _: outcome(sheet, transform, made))
+            last = len(self._document.sheet.columns) - 1
+            self._grid.scrollTo(self._grid.cells.index(max(self._grid.rowAt(0), 0), last))

@@ -1,0 +1,67 @@
+"""Find and replace in a sheet's cells."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gmdesk.core.arrays import Bools, Ints
+from gmdesk.core.column import Column
+from gmdesk.core.sheet import Sheet
+from gmdesk.core.spelling import DecimalMark, parse_number, spell
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str
+    whole_cell: bool = False
+    match_case: bool = False
+    decimal: DecimalMark = "."
+
+    @property
+    def pattern(self) -> re.Pattern[str]:
+        escaped = re.escape(self.text)
+        return re.compile(
+            rf"\A{escaped}\Z" if self.whole_cell or not self.text else escaped, 0 if self.match_case else re.IGNORECASE
+        )
+
+    def matches(self, column: Column) -> Bools:
+        """An empty query finds empty cells."""
+        pattern = self.pattern
+        spelled = ~np.isnan(column.numbers) & ((column.codes == 0) | (column.kind == "number"))
+        found: Bools = np.array([bool(pattern.search(text)) for text in column.texts])[column.codes] & ~spelled
+        if self.whole_cell:
+            found |= spelled & (column.numbers == parse_number(self.text, self.decimal))
+        elif re.fullmatch(r"[-+0-9.,e]+", self.text):
+            numbers, position = np.unique(column.numbers[spelled], return_inverse=True)
+            found[spelled] = np.array([self.text in spell(each, self.decimal) for each in numbers.tolist()], bool)[
+                position
+            ]
+        return found
+
+
+def find_next(sheet: Sheet, query: Query, row: int, index: int, indexes: Sequence[int]) -> tuple[int, int] | None:
+    """Down each column from the cell after this one, and round to it again."""
+    later = [each for each in indexes if each >= index]
+    for turn, each in enumerate([*later, *(each for each in indexes if each <= index)]):
+        rows = np.flatnonzero(query.matches(sheet.columns[each]))
+        rows = rows[rows > row] if turn == 0 and each == index else rows
+        if len(rows):
+            return int(rows[0]), each
+    return None
+
+
+def replace_in(sheet: Sheet, query: Query, new: str, blocks: Iterable[tuple[Ints, Iterable[int]]]) -> tuple[Sheet, int]:
+    """Each block is some rows of some columns. Returns the number of cells that changed, too."""
+    columns, total, pattern = list(sheet.columns), 0, query.pattern
+    for rows, indexes in blocks:
+        for index in indexes:
+            column = columns[index]
+            hits = rows[query.matches(sheet.columns[index])[rows]]
+            if len(hits):
+                old = sheet.columns[index].take(hits).cells(query.decimal)
+                cells = [new.strip() if query.whole_cell else pattern.sub(lambda _: new, text).strip() for text in old]
+                columns[index] = column.put(hits, Column.of_texts("", "text", cells, query.decimal))
+                total += len(hits)
+    return (replace(sheet, columns=tuple(columns)) if total else sheet), total

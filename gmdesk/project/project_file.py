@@ -1,0 +1,75 @@
+"""The .gmdesk file: one zip of JSON and plain arrays. docs/project-file.md describes it."""
+
+import json
+import zipfile
+from pathlib import Path
+
+from gmdesk.core.about import VERSION
+from gmdesk.core.errors import InputError
+from gmdesk.core.files import replacing
+from gmdesk.core.limits import MAX_FILE_BYTES, require_cells, require_unpacked_size
+from gmdesk.core.progress import Progress, silent
+from gmdesk.core.report import Report
+from gmdesk.core.sheet import Sheet
+from gmdesk.formats.reading import naming
+from gmdesk.project.project import Project
+from gmdesk.project.storage import Packer, unpack
+
+SUFFIX = ".gmdesk"
+FORMAT = 1
+_CHUNK = 1 << 22
+
+
+def is_project(path: Path) -> bool:
+    return path.suffix.lower() == SUFFIX
+
+
+def save_project(project: Project, path: Path) -> None:
+    packer = Packer()
+    content = json.dumps(packer.pack(project), allow_nan=False, separators=(",", ":"))
+    if len(content) + sum(map(len, packer.arrays)) > MAX_FILE_BYTES - 1000:
+        raise InputError(f"The project is larger than the {MAX_FILE_BYTES >> 30} GB of one file; delete a sheet.")
+    with replacing(path) as stream, zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("manifest.json", json.dumps({"format": FORMAT, "written_by": VERSION}))
+        archive.writestr("project.json", content)
+        with archive.open("arrays.bin", "w", force_zip64=True) as member:
+            for array in packer.arrays:
+                for start in range(0, len(array), _CHUNK):
+                    member.write(array[start : start + _CHUNK])
+
+
+def open_project(path: Path, progress: Progress = silent) -> Project:
+    with naming(path), path.open("rb") as stream:
+        try:
+            archive = zipfile.ZipFile(stream)
+            require_unpacked_size(archive)
+            manifest = json.loads(archive.read("manifest.json"))
+            if manifest["format"] > FORMAT:
+                raise InputError(f"It was saved by a newer gmdesk ({manifest['written_by']}); update to open it.")
+            project = unpack(json.loads(archive.read("project.json")), archive.read("arrays.bin"))
+            if not (isinstance(project, Project) and project.sheets and _is_whole(project)):
+                raise ValueError("not a project")
+        except InputError:
+            raise
+        except Exception:  # damage shows itself in any way
+            raise InputError("It is damaged, or is not a gmdesk project. The file was left as it is.") from None
+    return project
+
+
+def _is_whole(project: Project) -> bool:
+    return all(map(_is_whole_sheet, project.sheets)) and all(
+        isinstance(result.report, Report) and result.report.findings for result in project.results
+    )
+
+
+def _is_whole_sheet(sheet: Sheet) -> bool:
+    require_cells(len(sheet), len(sheet.columns))
+    return (
+        sheet.set_aside.shape == (len(sheet),)
+        and all(sheet.by_id.keys() >= each.id_set for each in sheet.landmark_sets)
+        and all(
+            column.numbers.shape == column.codes.shape == (len(sheet),)
+            and 0 <= column.codes.min(initial=0) <= column.codes.max(initial=0) < len(column.texts)
+            for column in sheet.with_row_names
+        )
+    )

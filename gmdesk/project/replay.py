@@ -1,0 +1,70 @@
+"""Running a project's analyses again, on its own sheets or on new data."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from gmdesk.core.errors import InputError
+from gmdesk.core.sheet import Sheet
+from gmdesk.core.words import listing, quoted
+from gmdesk.project.project import Project, with_filter_applied
+from gmdesk.project.result import Result, compute
+from gmdesk.project.transforms import transform_class
+from gmdesk.project.transforms.base import with_made_columns
+
+
+def replay(project: Project, data: Sheet | None = None) -> tuple[list[Result], list[str]]:
+    """The new results, and notices about how the data were prepared."""
+    if not project.results:
+        raise InputError("The project has no results to run again.")
+    sheets = {sheet.id: sheet for sheet in project.sheets}
+    used = [sheet for sheet in project.sheets if any(result.sheet_id == sheet.id for result in project.results)]
+    notices: list[str] = []
+    if data is not None and used:
+        if len(used) > 1:
+            names = listing(quoted(sheet.name) for sheet in used)
+            raise InputError(f"New data can stand in for one sheet, but the results come from {names}.")
+        sheets[used[0].id] = _prepared_like(used[0], data, notices)
+    results = []
+    for number, old in enumerate(project.results, 1):
+        try:
+            if old.sheet_id not in sheets:
+                raise InputError("Its sheet was deleted.")
+            if data is not None and old.analysis.rows:
+                raise InputError("It uses rows that were selected by hand, which new data do not have.")
+            results.append(compute(old.analysis, sheets[old.sheet_id]).succeeding(old))
+        except InputError as error:
+            raise InputError(f"Result {number} ({old.title}) cannot run again: {error}") from None
+    return results, notices
+
+
+def _prepared_like(old: Sheet, data: Sheet, notices: list[str]) -> Sheet:
+    """With the old sheet's types, missing codes, groups, wireframes, exclusions, filter and derived columns."""
+    columns = [
+        replace(new, kind=was.kind, missing_codes=(*was.missing_codes, *new.missing_codes), levels=was.levels)
+        if (was := old.by_name.get(new.name)) is not None
+        else new
+        for new in data.columns
+    ]
+    sheet = data.with_columns(columns)
+    settings = {(each.name, len(each.column_ids)): each for each in old.landmark_sets}
+    sets = (replace(settings.get((e.name, len(e.column_ids)), e), column_ids=e.column_ids) for e in sheet.landmark_sets)
+    sheet = replace(sheet, id=old.id, landmark_sets=tuple(sets))
+    if old.excluded.any():
+        if old.row_names is None or sheet.row_names is None:
+            notices.append("Rows that were excluded by hand cannot be found in data without row names; all are used.")
+        else:
+            names = old.names_of(np.flatnonzero(old.excluded))
+            sheet = replace(sheet, excluded=sheet.excluded | np.isin(sheet.row_names.cells(), names))
+            notices.append(f"As in the project, these are excluded: {listing(names)}.")
+    for derivation in old.derivations:
+        names = tuple(old.by_id[each].name if each in old.by_id else "" for each in derivation.column_ids)
+        if any(name and name not in sheet.by_name for name in names):
+            transform = transform_class(derivation.transform).configured(derivation.options)
+            sheet = with_filter_applied(replace(sheet, filter=derivation.filter))
+            made = transform.make(sheet).columns
+            if made is not None and len(made.columns) == len(names):
+                kept = [replace(column, name=name) for column, name in zip(made.columns, names, strict=True) if name]
+                sheet = with_made_columns(sheet, transform, replace(made, columns=kept))
+                notices.append(f"Made again by the transform {derivation.transform}: {listing(filter(None, names))}.")
+    return with_filter_applied(replace(sheet, filter=old.filter))

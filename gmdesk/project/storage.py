@@ -1,0 +1,86 @@
+"""Records to JSON and arrays, and back. Only the types that a project is declared to hold can be made."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import fields, is_dataclass
+from functools import cache
+from typing import Any, get_args, get_type_hints
+
+import numpy as np
+
+from gmdesk.analyses.base import Analysis
+from gmdesk.analyses.catalogue import analysis_class
+from gmdesk.figures import plot_kinds
+from gmdesk.project.project import Project
+
+_DTYPES = {"f": "<f8", "i": "<i8", "u": "|u1", "b": "|b1"}
+
+
+@cache
+def stored_types() -> dict[str, Any]:
+    """Every dataclass that the annotations lead to from a project and from the kinds of plot."""
+    found: dict[str, Any] = {}
+    waiting: list[Any] = [Project, *plot_kinds().values()]
+    while waiting:
+        kind = waiting.pop()
+        if isinstance(kind, type) and is_dataclass(kind) and kind is not Analysis:
+            if found.setdefault(kind.__name__, kind) is not kind:
+                raise TypeError(f"Two stored types are called {kind.__name__}")
+            hints = get_type_hints(kind)
+            waiting += [hints[each.name] for each in fields(kind) if hints[each.name] not in found.values()]
+        else:
+            waiting += get_args(kind)
+    return found
+
+
+class Packer:
+    def __init__(self) -> None:
+        self.arrays: list[memoryview] = []
+        self._size = 0
+        self._seen: dict[int, tuple[Any, Any]] = {}
+
+    def pack(self, value: Any) -> Any:
+        if value is None or isinstance(value, str | int):
+            return value
+        if isinstance(value, float):
+            return float(value) if math.isfinite(value) else {"float": str(float(value))}
+        if isinstance(value, np.generic):
+            return self.pack(value.item())
+        if isinstance(value, np.ndarray):
+            return self._array(value)
+        if isinstance(value, tuple | list):
+            return value if set(map(type, value)) <= {str} else list(map(self.pack, value))
+        if isinstance(value, Mapping):
+            return {"map": {key: self.pack(item) for key, item in value.items()}}
+        if isinstance(value, Analysis):
+            return {"analysis": value.id(), "options": {key: self.pack(v) for key, v in value.options().items()}}
+        if stored_types().get(name := type(value).__name__) is not type(value):
+            raise TypeError(f"A project cannot store a {name}")
+        return {"type": name, "fields": {each.name: self.pack(getattr(value, each.name)) for each in fields(value)}}
+
+    def _array(self, array: Any) -> Any:
+        if id(array) not in self._seen:  # plots and tables share arrays
+            plain = np.ascontiguousarray(array, "<i4" if array.dtype == np.int32 else _DTYPES[array.dtype.kind])
+            self._seen[id(array)] = array, {"array": plain.dtype.str, "shape": array.shape, "offset": self._size}
+            padding = -plain.nbytes % 8
+            self.arrays += [plain.reshape(-1).view(np.uint8).data, memoryview(bytes(padding))]
+            self._size += plain.nbytes + padding
+        return self._seen[id(array)][1]
+
+
+def unpack(value: Any, arrays: bytes) -> Any:
+    if isinstance(value, list):
+        return tuple(value) if set(map(type, value)) <= {str} else tuple(unpack(item, arrays) for item in value)
+    if not isinstance(value, dict):
+        return value
+    if "array" in value:
+        if value["array"] not in (*_DTYPES.values(), "<i4") or min(value["shape"], default=0) < 0:
+            raise ValueError("not a plain array")
+        return np.frombuffer(arrays, value["array"], math.prod(value["shape"]), value["offset"]).reshape(value["shape"])
+    if "float" in value:
+        return float(value["float"])
+    (key,) = {"map", "options", "fields"} & value.keys()
+    content = {name: unpack(item, arrays) for name, item in value[key].items()}
+    if key == "options":
+        return analysis_class(value["analysis"]).configured(content)
+    return content if key == "map" else stored_types()[value["type"]](**content)

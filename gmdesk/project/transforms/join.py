@@ -1,0 +1,70 @@
+from dataclasses import replace
+from typing import Annotated
+
+import numpy as np
+
+from gmdesk.analyses.cases import Cases
+from gmdesk.core.errors import InputError
+from gmdesk.core.limits import require_cells
+from gmdesk.core.options import (
+    Key,
+    OtherSheet,
+    Text,
+)
+from gmdesk.core.sheet import Sheet
+from gmdesk.core.words import distinct, listing, quoted
+from gmdesk.project.transforms.base import Made, Transform, kept_rows, named_column
+
+
+class Join(Transform):
+    """Makes a sheet with another one's columns beside this one's, matching rows by their IDs."""
+
+    title = "Join by ID"
+    makes_sheet = True
+
+    other: Annotated[str, OtherSheet("Sheet to join")]
+    by: Annotated[
+        str | None,
+        Key("ID in this sheet", help="By default the row names."),
+    ] = None
+    other_by: Annotated[
+        str, Text("ID in the other", "the same column, or its row names", help="The name of its column of IDs.")
+    ] = ""
+
+    def apply(self, cases: Cases, other: Sheet) -> Made:
+        sheet = kept_rows(cases)
+        ours = named_column(sheet, self.by, "the IDs")
+        same = ours.name if ours.name in other.by_name else None
+        theirs = named_column(other, self.other_by or same, "the IDs")
+        row_of: dict[str, int] = {}
+        for row, name in enumerate(theirs.known_cells()):
+            if name and not other.set_aside[row] and row_of.setdefault(name, row) != row:
+                raise InputError(
+                    f"{quoted(name)} is in {quoted(other.name)} twice, so it is unclear which row to join."
+                )
+        wanted = ours.known_cells()
+        rows = np.array([row_of.get(name, -1) for name in wanted])
+        if (rows < 0).all():
+            examples = f"{quoted(wanted[0])} here and {quoted(next(iter(row_of), ''))} there"
+            raise InputError(f"No ID is in both sheets; they look like {examples}.")
+        added = [column for column in other.with_row_names if column is not theirs]
+        require_cells(len(sheet), len(sheet.columns) + len(added))
+        names = distinct((column.name or "id" for column in added), sheet.by_name)
+        copies = {c.id: replace(c.take(rows).copy(), name=name) for c, name in zip(added, names, strict=True)}
+        sets = [
+            replace(each, name=name, column_ids=tuple(copies[column_id].id for column_id in each.column_ids))
+            for each, name in zip(
+                other.landmark_sets,
+                distinct((each.name for each in other.landmark_sets), (each.name for each in sheet.landmark_sets)),
+                strict=True,
+            )
+        ]
+        # A specimen table reads best in front of the coordinates.
+        columns = [*copies.values(), *sheet.columns] if sheet.landmark_sets else [*sheet.columns, *copies.values()]
+        joined = Sheet.of(f"{sheet.name} + {other.name}", columns, sheet.row_names, [*sheet.landmark_sets, *sets])
+        alone = [name or f"row {row + 1}" for row, name in enumerate(wanted) if rows[row] < 0]
+        unused = sorted(row_of.keys() - set(wanted), key=row_of.__getitem__)
+        notes = [f"{int((rows >= 0).sum())} of {len(rows)} rows found their match."]
+        notes += [f"Only in {sheet.name}, with empty cells: {listing(alone, 1000)}."] * bool(alone)
+        notes += [f"Only in {other.name}, and left out: {listing(unused, 1000)}."] * bool(unused)
+        return Made(sheet=joined, notes=notes)
