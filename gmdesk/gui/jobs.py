@@ -41,8 +41,8 @@ class Jobs(QObject):
         self._workers.warm()
 
     def start(self, task: Task, work: Work) -> Task:
+        self.tasks.append(task)  # first, since the answer may come before `submit` returns
         task.job = self._workers.submit(work, lambda message: self._tell(task, message))
-        self.tasks.append(task)
         self._warming.start()
         self.changed.emit()
         return task

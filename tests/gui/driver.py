@@ -72,6 +72,6 @@ class Driver:
         return self.window.results.current
 
     def wait(self):
-        self.qtbot.waitUntil(lambda: not self.window.workspace.jobs.tasks, timeout=180_000)
+        self.qtbot.waitUntil(lambda: not self.window.workspace.jobs.tasks, timeout=90_000)
         QApplication.processEvents()
         assert not self.crashes, self.crashes[0]

@@ -181,7 +181,8 @@ def test_excel_gives_the_numbers_behind_what_it_shows():
     <Row ss:Index="4"><Cell><Data ss:Type="String">b</Data></Cell>
     <Cell><Data ss:Type="Number">1310</Data></Cell></Row>"""
     space = "urn:schemas-microsoft-com:office:spreadsheet"
-    xml = f'<Workbook xmlns="{space}" xmlns:ss="{space}"><Worksheet><Table>{rows}</Table></Worksheet></Workbook>\0'.encode()
+    book = f'<Workbook xmlns="{space}" xmlns:ss="{space}"><Worksheet><Table>{rows}</Table></Worksheet></Workbook>'
+    xml = book.encode() + b"\0"
     text = "\tx\r\n007\t3,14\r\n\t\r\nb\t1,310\r\n"
     assert cells(pasted(Sheet.of("s"), text, excel_xml=xml)) == {"": ["007", "b"], "x": ["3.14159265358979", "1310"]}
     assert cells(pasted(Sheet.of("s"), text, excel_xml=xml[:200]))["x"] == ["3.14", "1.31"]
