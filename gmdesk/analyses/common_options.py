@@ -1,8 +1,9 @@
 """Options that several analyses have, so that one word means one thing."""
 
-from typing import Annotated
+from dataclasses import replace
+from typing import Annotated, Any
 
-from gmdesk.core.options import Choice, Flag, Group, Landmarks, Number, Terms, Variables
+from gmdesk.core.options import Choice, Flag, Group, Landmarks, Number, Option, Terms, Variables
 
 Columns = Annotated[tuple[str, ...], Variables("Columns")]
 OneOrMoreColumns = Annotated[tuple[str, ...], Variables("Columns", usually=1)]
@@ -29,3 +30,9 @@ Permutations = Annotated[int, Number("Permutations", 9, 10_000_000, whole=True, 
 Seed = Annotated[
     int, Number("Seed", 0, 2**32 - 1, whole=True, rare=True, help="The same seed gives the same random numbers.")
 ]
+
+
+def only_when(option: Any, *when: Any) -> Option:
+    """The kind of one of the options above, shown only while another option has one of these values."""
+    kind: Option = option.__metadata__[0]
+    return replace(kind, when=when)

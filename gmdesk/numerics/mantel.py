@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -12,9 +13,9 @@ from gmdesk.core.lazy import spatial
 from gmdesk.core.progress import Progress, silent
 from gmdesk.numerics.describe import centre
 from gmdesk.numerics.permanova import Permuting, jackknife_interval
-from gmdesk.numerics.permutation import Null, permutation_nulls
+from gmdesk.numerics.permutation import Null, Statistic, permutation_nulls
 
-_PANEL = 64
+_MOST_ROWS_IN_CACHE = 400
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,22 +34,41 @@ def mantel(condensed: Sequence[Floats], how: Permuting, confidence: float, progr
     if len(units) == 3 and np.abs(plain[2, :2]).max() > 1 - 1e-12:
         raise InputError("The controlling distances repeat one of the other two, so nothing is left to correlate.")
     squares = [spatial.distance.squareform(each, checks=False) for each in units]
-    moved, n = squares[0], len(squares[0])
-    # Only the lower triangle is gathered, in panels that stay in the cache.
-    spans = list(pairwise([*range(0, n, _PANEL if n > 2 * _PANEL else n), n]))
-    panels = [np.array([np.tril(each[a:b, :b], a).ravel() for each in squares[1:]]) for a, b in spans]
+    n, exactly = len(squares[0]), _products(squares, np.float64)
+    roughly = _products(squares, np.float32) if n > _MOST_ROWS_IN_CACHE and len(squares) == 2 else None
 
     def statistic(orders: Ints) -> Floats:
-        sums = np.zeros((len(orders), len(squares) - 1))
-        for (start, stop), panel in zip(spans, panels, strict=True):
-            for row, order in zip(sums, orders, strict=True):
-                row += panel @ moved.take(order[start:stop], 0).take(order[:stop], 1, mode="clip").ravel()
-        return sums[:, 0] if len(squares) == 2 else _partial(sums[:, 0], sums[:, 1], plain[1, 2])
+        if roughly is None:
+            sums = exactly(orders)
+            return sums[:, 0] if len(squares) == 2 else _partial(sums[:, 0], sums[:, 1], plain[1, 2])
+        # Single precision halves what is read from memory. Whatever could change p is worked out again.
+        r = roughly(orders)[:, 0]
+        near = np.abs(np.abs(r) - abs(plain[0, 1])) < 1e-5 + 1e-3 * abs(plain[0, 1])
+        r[near] = exactly(orders[near])[:, 0]
+        return r
 
     (null,) = permutation_nulls(
         statistic, n, how.permutations, how.seed, progress, strata=how.strata, bytes_each=max(8 * n, n * n / 4)
     )
     return Mantel(null, *jackknife_interval(null.observed, _without_each(squares), confidence, lowest=-1), plain)
+
+
+def _products(squares: Sequence[Floats], precision: type[np.floating[Any]]) -> Statistic:
+    """The sum of products of the first matrix, permuted, with each of the others."""
+    moved, n = squares[0].astype(precision, copy=False), len(squares[0])
+    # Only the lower triangle is gathered, in panels that stay in the cache.
+    spans = list(pairwise([*range(0, n, n if n <= 128 else 32 if n > _MOST_ROWS_IN_CACHE else 64), n]))
+    panels = [np.array([np.tril(each[a:b, :b], a).ravel() for each in squares[1:]], precision) for a, b in spans]
+
+    def products(orders: Ints) -> Floats:
+        sums = np.zeros((len(orders), len(squares) - 1))
+        for (start, stop), panel in zip(spans, panels, strict=True):
+            pairs = zip(orders[:, start:stop], orders[:, :stop], strict=True)
+            found = [panel.dot(moved.take(rows, 0).take(columns, 1, mode="wrap").ravel()) for rows, columns in pairs]
+            sums += np.reshape(found, sums.shape)
+        return sums
+
+    return products
 
 
 def _partial(xy: Floats, xz: Floats, yz: Floats) -> Floats:

@@ -11,7 +11,9 @@ from gmdesk.numerics.covariance_tests import box_m, mardia, whiten
 from gmdesk.numerics.design import Predictor, build_design
 from gmdesk.numerics.distances import Space
 from gmdesk.numerics.manova import manova
+from gmdesk.numerics.mantel import mantel
 from gmdesk.numerics.permanova import Permuting, pseudo_f_test
+from gmdesk.numerics.permutation import permutation_nulls
 from gmdesk.numerics.products import Products
 from tests.support import CASES, close, example, reference, skeletons
 
@@ -266,3 +268,21 @@ def test_mantel():
     )
     close(ranked.values["r"], R["mantel"]["spearman"])
     same_p(gmdesk.run("mantel", bones(), x=BONES, y=["age"]).values["p"], R["mantel"]["p"])
+
+
+def test_mantel_of_many_rows_has_the_exact_r_and_p_despite_single_precision():
+    """Two matrices of zeros and ones, so that many permutations tie with the observed r."""
+    generator = np.random.default_rng(2)
+    x, y = (Space(1.0 * (generator.random((450, 1)) < 0.1), "euclidean") for _ in range(2))
+    square, lower, other = x.square(), np.triu_indices(450, 1), y.condensed()
+
+    def plainly(orders):
+        return np.array([np.corrcoef(square[np.ix_(order, order)][lower], other)[0, 1] for order in orders])
+
+    (expected,) = permutation_nulls(plainly, 450, 199, 1)
+    null = mantel([x.condensed(), other], Permuting(199, 1), 0.95).null
+    assert np.isclose(expected.values, expected.observed, rtol=1e-12).sum() > 10
+    close(null.observed, expected.observed)
+    assert [null.p(side) for side in ("greater", "less", "two-sided")] == [
+        expected.p(side) for side in ("greater", "less", "two-sided")
+    ]

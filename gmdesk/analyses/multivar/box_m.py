@@ -4,7 +4,7 @@ import numpy as np
 
 from gmdesk.analyses.base import Analysis
 from gmdesk.analyses.cases import Cases
-from gmdesk.analyses.common_options import Columns, Confidence, Permutations, Seed
+from gmdesk.analyses.common_options import Columns, Confidence, Permutations, Seed, only_when
 from gmdesk.analyses.multivariate_parts import (
     SKULL_MEASURES,
     null_plot,
@@ -34,8 +34,8 @@ class BoxMTest(Analysis):
         False
     )
     confidence: Confidence = 0.95
-    permutations: Permutations = 9999
-    seed: Seed = 1
+    permutations: Annotated[int, only_when(Permutations, "permute", True)] = 9999
+    seed: Annotated[int, only_when(Seed, "permute", True)] = 1
 
     def check(self, cases: Cases) -> None:
         require_group_sizes(cases.groups(self.group), 3)

@@ -50,7 +50,7 @@ class MantelTest(Analysis):
     def report(self, cases: Cases, progress: Progress) -> Report:
         chosen = [(self.x, self.x_metric), (self.y, self.y_metric)]
         chosen += [(self.control, self.control_metric)] if self.control else []
-        require_matrices(len(cases), 4 * len(chosen))
+        require_matrices(len(cases), 5 * len(chosen))
         sides = [self._distances(cases, columns, metric) for columns, metric in chosen]
         names = [
             listing(columns, 1) if each.data else f"the matrix from {columns[0]}"

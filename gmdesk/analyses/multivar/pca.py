@@ -5,7 +5,7 @@ import numpy as np
 
 from gmdesk.analyses.base import Analysis
 from gmdesk.analyses.cases import Cases
-from gmdesk.analyses.common_options import ColourBy, Confidence, Seed, SeveralColumns
+from gmdesk.analyses.common_options import ColourBy, Confidence, Seed, SeveralColumns, only_when
 from gmdesk.analyses.ordination import Ordination
 from gmdesk.analyses.scaling import check_scaling, dominance_notes
 from gmdesk.core.errors import InputError
@@ -49,8 +49,8 @@ class Pca(Analysis):
         ),
     ] = ""
     resamples: Annotated[int, Number("Resamples", 99, 1_000_000, whole=True, rare=True, when=("bootstrap", True))] = 999
-    confidence: Confidence = 0.95
-    seed: Seed = 1
+    confidence: Annotated[float, only_when(Confidence, "bootstrap", True)] = 0.95
+    seed: Annotated[int, only_when(Seed, "bootstrap", True)] = 1
 
     def cases(self, sheet: Sheet) -> Cases:
         """Supplementary rows are the unknown ones, and so stay out of the superimposition too."""

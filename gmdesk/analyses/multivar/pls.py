@@ -89,7 +89,8 @@ class Pls(Analysis):
         ]
         for key, block, data, own, vectors in zip("xy", _BLOCKS, blocks, fit.scores, fit.vectors, strict=True):
             result, title = Ordination("PLS", own, specimens, None, data, vectors), f"Loadings, {block} block"
-            plots.append(replace(result.loadings_plot(), key=f"{key}_loadings", title=title))
+            if len(data.names) > 1:
+                plots.append(replace(result.loadings_plot(), key=f"{key}_loadings", title=title))
             tables.append(replace(result.loadings_table(), key=f"{key}_loadings", title=title))
         nulls = (("r of the first pair", tests.correlation), ("RV", tests.rv))
         distributions = tuple(Binned.of(name, null.values, null.observed) for name, null in nulls)
