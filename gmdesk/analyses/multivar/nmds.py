@@ -30,23 +30,23 @@ class Nmds(Analysis):
     group: ColourBy = None
     metric: Metric = "euclidean"
     scale: Scale = False
-    dimensions: Annotated[int, Number("Dimensions", 1, 10, whole=True)] = 2
+    axes: Annotated[int, Number("Dimensions", 1, 10, whole=True)] = 2
     starts: Annotated[
         int | None, Number("Starts", 1, 10_000, whole=True, rare=True, help="By default 20, and fewer above 200 rows.")
     ] = None
     seed: Seed = 1
 
     def check(self, cases: Cases) -> None:
-        if len(cases) < 2 * self.dimensions + 2:
+        if len(cases) < 2 * self.axes + 2:
             raise InputError(
-                f"A map in {count(self.dimensions, 'dimension')} needs at least {2 * self.dimensions + 2} specimens, "
+                f"A map in {count(self.axes, 'dimension')} needs at least {2 * self.axes + 2} specimens, "
                 f"or it fits any distances, but there are {len(cases)}; use fewer dimensions, or principal coordinates."
             )
 
     def report(self, cases: Cases, progress: Progress) -> Report:
         distances = distances_of(cases, self.columns, self.metric, self.scale)
         starts = self.starts or int(np.clip(4000 // len(cases), 2, 20))
-        fit = nonmetric_scaling(distances.space, self.dimensions, starts, self.seed, progress)
+        fit = nonmetric_scaling(distances.space, self.axes, starts, self.seed, progress)
         if np.ptp(fit.given) <= 1e-12 * fit.given.max():
             raise InputError("All distances are equal, so they have no order for a map to keep.")
         vectors = fitted_vectors(distances.data, fit.scores)
@@ -61,7 +61,7 @@ class Nmds(Analysis):
             "fit",
             "Fit",
             [
-                counts("Dimensions", self.dimensions),
+                counts("Dimensions", self.axes),
                 numbers("Stress", fit.stress),
                 numbers("Non-metric R²", 1 - fit.stress**2),
                 counts("Starts", starts),
