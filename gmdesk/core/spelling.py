@@ -64,17 +64,18 @@ def _parse_plain(texts: Sequence[str], decimal: DecimalMark) -> Floats | None:
     if joined.translate(_PLAIN_CHARACTERS) or ("," if decimal == "." else ".") in joined:
         return None
     try:
-        values = np.array(texts if decimal == "." else joined.replace(",", ".").split("\n"), dtype=float)
+        values = np.fromiter(map(float, texts if decimal == "." else joined.replace(",", ".").split("\n")), float)
     except ValueError:
         return None
     return values if len(values) == len(texts) and np.isfinite(values).all() else None
 
 
-def marks_shown(texts: Sequence[str]) -> tuple[set[DecimalMark], str | None]:
-    """The decimal marks that these texts prove, and one text that could be read either way."""
-    joined = "\n".join(texts)
+def marks_shown(joined: str) -> tuple[set[DecimalMark], str | None]:
+    """The decimal marks that these lines prove, and one line that could be read either way."""
     proven = {mark for mark, proof in _PROOFS.items() if mark in joined and proof.search(joined)}
-    doubtful = _TWO_READINGS.search(joined)
+    # A pattern that starts with a fixed character is searched several times quicker.
+    ends_so = any(re.search(rf"\{mark}[0-9]{{3}}$", joined, re.MULTILINE) for mark in _PROOFS if mark in joined)
+    doubtful = _TWO_READINGS.search(joined) if ends_so else None
     return proven, doubtful[0] if doubtful else None
 
 

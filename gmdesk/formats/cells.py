@@ -27,19 +27,19 @@ class Cells:
 
     def __init__(self, name: str, cells: Objects, stored_numbers: bool = False) -> None:
         self.name = name
-        self.codes, distinct = pandas.factorize(cells, use_na_sentinel=False)
+        self.codes, distinct = pandas.factorize(cells)
         texts: list[str] = distinct.tolist()
-        self.stored = np.full(len(texts), np.nan)
+        self._stored: Floats | None = None
         if stored_numbers:
-            self.stored = np.array([cell if isinstance(cell, float) else np.nan for cell in distinct.tolist()])
+            self._stored = np.array([cell if isinstance(cell, float) else np.nan for cell in distinct.tolist()])
             texts = [cell if isinstance(cell, str) else "" for cell in distinct.tolist()]
         joined = "\n".join(texts)
-        if not joined.isascii():
-            texts = [unicodedata.normalize("NFC", text).strip().strip("\u200b\ufeff") for text in texts]
-        elif " " in joined or "\t" in joined or joined.count("\n") >= len(texts):
-            texts = [text.strip() for text in texts]
-        self.texts = list(map(as_typed, texts)) if "'" in joined else texts
-        self.proven, self.doubtful = marks_shown(texts)
+        if not joined.isascii() or " " in joined or "\t" in joined or "'" in joined or joined.count("\n") >= len(texts):
+            texts = [as_typed(unicodedata.normalize("NFC", text).strip().strip("\u200b\ufeff")) for text in texts]
+            joined = "\n".join(texts)
+        self.texts = texts
+        self._has_identifiers = not _FRACTION.search(joined) and _IDENTIFIER.search(joined) is not None
+        self.proven, self.doubtful = marks_shown(joined)
         self.settled = len(self.proven) == 1 or self.doubtful is None
         self.decimal: DecimalMark = (
             "," if "," in (self.proven if len(self.proven) == 1 else self.doubtful or "") else "."
@@ -53,30 +53,27 @@ class Cells:
             self.numbers = self._parsed()
 
     def _parsed(self) -> Floats:
-        return np.where(np.isnan(self.stored), parse_numbers(self.texts, self.decimal), self.stored)
+        parsed = parse_numbers(self.texts, self.decimal)
+        return parsed if self._stored is None else np.where(np.isnan(self._stored), parsed, self._stored)
 
     def _kind(self) -> Kind:
-        rows = np.bincount(self.codes, minlength=len(self.texts))
         is_number = ~np.isnan(self.numbers)
-        words = [index for index in np.flatnonzero(~is_number).tolist() if not means_missing(self.texts[index])]
-        numbers, others = int(rows[is_number].sum()), int(rows[words].sum())
-        if numbers >= others and not self._has_identifiers():
+        if is_number.all() and not self._has_identifiers:
             return "number"
-        filled = int(rows[[bool(text) for text in self.texts] | is_number].sum())
+        rows = np.bincount(self.codes, minlength=len(self.texts))
+        words = [index for index in np.flatnonzero(~is_number).tolist() if not means_missing(self.texts[index])]
+        if rows[is_number].sum() >= rows[words].sum() and not self._has_identifiers:
+            return "number"
+        filled = int(rows[np.array(list(map(bool, self.texts))) | is_number].sum())
         return "group" if len(words) + is_number.sum() <= max(filled * 0.5, min(filled - 1, 8)) else "text"
 
-    def _has_identifiers(self) -> bool:
-        joined = "\n".join(self.texts)
-        return not _FRACTION.search(joined) and _IDENTIFIER.search(joined) is not None
-
-    def column(self, kind: Kind | None = None) -> Column:
-        kind = kind or self.kind
-        texts = self.texts
-        if kind == "number" and len(texts) > 10_000:
-            # So many distinct numbers are measurements, and their spellings are not worth their memory.
-            kept = [index for index in np.flatnonzero(np.isnan(self.numbers)).tolist() if texts[index]]
-        else:
-            kept = [index for index, text in enumerate(texts) if text]
+    def column(self, kind: Kind | None = None, keep_spellings: bool = True) -> Column:
+        """A number's spelling, such as 1.10, shows again if its column becomes text."""
+        kind, texts = kind or self.kind, self.texts
+        wanted = (
+            range(len(texts)) if keep_spellings or kind != "number" else np.flatnonzero(np.isnan(self.numbers)).tolist()
+        )
+        kept = [index for index in wanted if texts[index]]
         code_of = np.zeros(len(texts), np.int32)
         code_of[kept] = np.arange(1, len(kept) + 1)
         return Column(self.name, kind, self.numbers[self.codes], code_of[self.codes], ("", *(texts[i] for i in kept)))

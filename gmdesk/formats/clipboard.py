@@ -44,6 +44,8 @@ class Clip:
     def grid(self) -> tuple[Objects, bool]:
         """The cells, and whether floats from a rich format are among them."""
         grid = grid_from_text(self.text)
+        if not (self.excel_xml or self.calc_ods):
+            return grid, False
         shown = without_empty_margins(grid)  # a view, so writing to it fills `grid`
         stored = without_empty_margins(self._stored_cells(grid.shape))
         # Where rows were hidden the two differ, and the text is what the user saw.
@@ -86,7 +88,7 @@ def grid_from_text(text: str) -> Objects:
         return cell[1].replace('""', '"').translate(_STAND_INS) if _needs_quotes(cell[1]) else cell[0]
 
     text = plain_line_ends(text).rstrip("\0")
-    if not text.strip():  # empty cells, which clear what they are pasted over
+    if not text or text.isspace():  # empty cells, which clear what they are pasted over
         lines = text.removesuffix("\n").split("\n")
         return np.full((len(lines), lines[0].count("\t") + 1), "", object)
     sheltered = _QUOTED.sub(shelter, text) if '"' in text else text

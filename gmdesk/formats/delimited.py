@@ -5,6 +5,7 @@ import io
 import math
 import re
 from collections import Counter
+from itertools import repeat
 from typing import BinaryIO
 
 import numpy as np
@@ -43,7 +44,7 @@ def read(source: Source) -> Sheet:
 
 def find_separator(text: str) -> str:
     """The first of the usual separators that splits most lines into the same number of fields."""
-    lines = [line[:100_000] for line in text[:3_000_000].split("\n", 200)[:200] if line.strip()]
+    lines = [line[:100_000] for line in text[:600_000].split("\n", 200)[:200] if line.strip()]
     lines = [line for line in lines if not line.startswith("#")] or lines
     if not lines:
         return SEPARATORS["none"]
@@ -78,15 +79,19 @@ def split(text: str, separator: str, quoting: bool = True) -> Objects:
         raise InputError(
             f"Line {text.count(chr(10), 0, text.index(chr(0))) + 1} has a NUL character, which no table has."
         )
-    if not text.strip():
+    if not text or text.isspace():
         return np.empty((0, 0), object)
-    lines = text.removesuffix("\n").split("\n")
-    width = 1 + max(len(line.split()) - 1 if separator == " " else line.count(separator) for line in lines)
+    content = text.encode(errors="replace")
+    lines = content.removesuffix(b"\n").split(b"\n")
+    if separator == " ":
+        width = max(len(line.split()) for line in lines)
+    else:
+        width = 1 + max(map(bytes.count, lines, repeat(separator.encode())))
     require_cells(len(lines), width)
     del lines
     try:
         frame = pandas.read_csv(
-            io.BytesIO(text.encode(errors="replace")),
+            io.BytesIO(content),
             sep=r"\s+" if separator == " " else separator,
             header=None,
             names=range(width),
@@ -102,7 +107,7 @@ def split(text: str, separator: str, quoting: bool = True) -> Objects:
         row = re.search(r"string starting at row (\d+)", str(error))
         where = f"in row {int(row[1]) + 1} " if row else ""
         raise InputError(f"A quotation mark {where}is never closed, or the quotes do not pair up.") from None
-    return frame.to_numpy(dtype=object, copy=True)
+    return frame.to_numpy(dtype=object, copy=width == 1)  # a lone column would be a read-only view
 
 
 def _with_header_over_its_columns(grid: Objects, text: str, separator: str, header: bool | None) -> Objects:

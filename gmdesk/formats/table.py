@@ -18,6 +18,7 @@ from gmdesk.formats.inert_text import as_typed
 from gmdesk.formats.layout import Layout, find_layout, names_rows
 from gmdesk.formats.source import MARKS, ReadOptions
 
+_MOST_SPELLINGS = 500_000  # in a larger table they would take more memory than the numbers
 _TOTAL = re.compile(
     r"(?:grand )?totals?:?|sum|mean|average|celkem|součet|průměr|summe|gesamt|mittelwert|ukupno", re.IGNORECASE
 )
@@ -64,7 +65,7 @@ def sheet_from_grid(
     wanted = [title or letters(index) for index, (title, _) in enumerate(cells)]
     names = distinct(wanted, [row_names.name] if row_names is not None else [])
     columns = [
-        settle_case(replace(column.column(), name=new), options.group_case)
+        settle_case(replace(column.column(keep_spellings=grid.size <= _MOST_SPELLINGS), name=new), options.group_case)
         for new, (_, column) in zip(names, cells, strict=True)
     ]
     notices = _skipped_lines(grid, layout)
