@@ -10,14 +10,11 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
-import numpy as np
-
 from gmdesk.analyses.catalogue import analysis_class, entries
 from gmdesk.core import options as kinds
 from gmdesk.core.about import VERSION
 from gmdesk.core.configurable import Configurable, Declared
 from gmdesk.core.errors import InputError, flag
-from gmdesk.core.formula import Formula
 from gmdesk.core.lazy import lazy
 from gmdesk.core.sheet import Sheet
 from gmdesk.export.data import as_json
@@ -27,7 +24,9 @@ from gmdesk.formats.source import ReadOptions
 from gmdesk.formats.writing import WRITERS
 from gmdesk.project import transforms
 from gmdesk.project.any_file import read_sheet, write_sheet
-from gmdesk.project.project_file import open_project
+from gmdesk.project.edits import set_filter, without_rows_set_aside
+from gmdesk.project.project import with_filter_applied
+from gmdesk.project.project_file import is_project, open_project
 from gmdesk.project.replay import replay
 from gmdesk.project.result import compute
 from gmdesk.project.transforms.base import outcome
@@ -131,7 +130,11 @@ def _convert(arguments: Sequence[str]) -> int:
     _require_new_name(parsed.output, parsed.inputs)
     sheet = read_sheet(parsed.inputs, _configured(ReadOptions, parsed))
     if parsed.where:
-        sheet = sheet.take(np.flatnonzero(np.nan_to_num(Formula(parsed.where).on(sheet))))
+        sheet = with_filter_applied(
+            set_filter(sheet, f"({sheet.filter}) and ({parsed.where})" if sheet.filter else parsed.where)
+        )
+    if not is_project(parsed.output):
+        sheet = without_rows_set_aside(sheet)
     _print_notices([*sheet.notices, *write_sheet(sheet, parsed.output)])
     return 0
 

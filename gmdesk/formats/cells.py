@@ -19,6 +19,8 @@ from gmdesk.formats.source import MARKS
 
 # 007, 1E5 and a 17-digit catalogue number would each be another text if they became numbers.
 _IDENTIFIER = re.compile(r"^(?:0[0-9]+|[0-9]+[eE][0-9]+|[0-9]{16,})$", re.MULTILINE)
+# A unit is dropped only if it is the same in every cell.
+_WITH_UNIT = re.compile(r"[-−0-9.,]*[0-9]( ?(?:[mcµ]m|k?g|cc|ml)[²³]?| m|°)")
 _FRACTION = re.compile(r"[0-9][.,][0-9]")
 
 
@@ -37,7 +39,12 @@ class Cells:
         if not joined.isascii() or " " in joined or "\t" in joined or "'" in joined or joined.count("\n") >= len(texts):
             texts = [as_typed(unicodedata.normalize("NFC", text).strip().strip("\u200b\ufeff")) for text in texts]
             joined = "\n".join(texts)
-        self.texts = texts
+        self.texts = self._digits = texts
+        if (unit := _WITH_UNIT.fullmatch(max(texts[:20], key=len, default=""))) and all(
+            text.endswith(unit[1]) or means_missing(text) for text in texts
+        ):
+            self._digits = [text.removesuffix(unit[1]) for text in texts]
+            joined = "\n".join(self._digits)
         self._has_identifiers = not _FRACTION.search(joined) and _IDENTIFIER.search(joined) is not None
         self.proven, self.doubtful = marks_shown(joined)
         self.settled = len(self.proven) == 1 or self.doubtful is None
@@ -53,7 +60,7 @@ class Cells:
             self.numbers = self._parsed()
 
     def _parsed(self) -> Floats:
-        parsed = parse_numbers(self.texts, self.decimal)
+        parsed = parse_numbers(self._digits, self.decimal)
         return parsed if self._stored is None else np.where(np.isnan(self._stored), parsed, self._stored)
 
     def _kind(self) -> Kind:
@@ -113,7 +120,7 @@ def settle_case(column: Column, choice: str | None) -> Column:
         if usual != text and choice is None:
             raise AmbiguousInput(
                 f"In column {quoted(column.name)}, the groups {quoted(usual)} and {quoted(text)} "
-                "differ only in case or spaces.",
+                "differ only in case, spaces or a full stop.",
                 "group_case",
                 {"merge": "they are one group", "keep": "they are two"},
             )
@@ -121,4 +128,4 @@ def settle_case(column: Column, choice: str | None) -> Column:
 
 
 def _folded(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".")

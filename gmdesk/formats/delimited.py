@@ -31,6 +31,8 @@ _LIKELY_DECIMAL: dict[str, DecimalMark] = {",": ".", ";": ",", "\t": ".", " ": "
 def read(source: Source) -> Sheet:
     text, options = source.text, source.options
     separator = SEPARATORS.get(options.separator or "")
+    if text.startswith("```"):  # as a chat or a notebook shows a table
+        text = re.sub(r"\A```.*\n|```\s*\Z", "", text)
     if declared := re.match(r'"?sep=(.)"?[,;\t]*\n', text):  # Excel's own hint
         text, separator = text[declared.end() :], separator or declared[1]
     separator = separator or find_separator(text)

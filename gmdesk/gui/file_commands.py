@@ -6,6 +6,7 @@ from pathlib import Path
 
 from gmdesk.core.errors import AmbiguousInput, InputError
 from gmdesk.core.sheet import Sheet
+from gmdesk.core.words import count
 from gmdesk.formats.examples import read_example
 from gmdesk.formats.landmark_lists import ListKind
 from gmdesk.formats.reading import READERS, read_files, read_list
@@ -17,6 +18,7 @@ from gmdesk.gui.jobs import Task
 from gmdesk.gui.look import WARNING, settings
 from gmdesk.gui.saving import RecoveryCopy, Saving
 from gmdesk.gui.workspace import Workspace
+from gmdesk.project.edits import without_rows_set_aside
 from gmdesk.project.project import Project
 from gmdesk.project.project_file import SUFFIX, is_project, open_project
 
@@ -70,9 +72,21 @@ class FileCommands:
 
     def ask_export(self) -> None:
         kinds = {suffix: writer.name for suffix, writer in WRITERS.items()}
-        ask_save_path(self._workspace.window, "Export the sheet", self._document.sheet.name, kinds, self.export)
+        sheet, window = self._document.sheet, self._workspace.window
 
-    def export(self, path: Path) -> None:
+        def choose_file(rows: Sheet) -> None:
+            ask_save_path(window, "Export the sheet", sheet.name, kinds, partial(self._export, rows))
+
+        if aside := int(sheet.set_aside.sum()):
+            answers = {
+                "Leave them out": lambda: choose_file(without_rows_set_aside(sheet)),
+                "Include them": lambda: choose_file(sheet),
+            }
+            ask(window, f"The file cannot mark the sheet's {count(aside, 'excluded row')}.", answers)
+        else:
+            choose_file(sheet)
+
+    def _export(self, sheet: Sheet, path: Path) -> None:
         workspace = self._workspace
 
         def done(notices: list[str]) -> None:
@@ -81,7 +95,7 @@ class FileCommands:
                 workspace.banner.say(" ".join([f"Saved {path.name}.", *notices]))
 
         task = Task(f"Saving {path.name}", done, workspace.banner.complain, cancellable=False)
-        workspace.jobs.start(task, partial(write_file, self._document.sheet, path))
+        workspace.jobs.start(task, partial(write_file, sheet, path))
 
     def ask_list(self, kind: ListKind) -> None:
         ask_files(self._workspace.window, f"Add {kind}", ["All files (*)"], lambda paths: self.add_list(paths[0], kind))

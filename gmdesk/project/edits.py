@@ -14,7 +14,7 @@ from gmdesk.core.limits import require_cells
 from gmdesk.core.report import NewColumns
 from gmdesk.core.sheet import Sheet
 from gmdesk.core.spelling import DecimalMark
-from gmdesk.core.words import distinct, quoted
+from gmdesk.core.words import distinct, listing, quoted
 
 
 def grown(sheet: Sheet, rows: int, columns: int) -> Sheet:
@@ -212,3 +212,11 @@ def set_filter(sheet: Sheet, formula: str) -> Sheet:
     if formula:
         Formula(formula).on(sheet)  # refuses a misspelt group, which later edits need not
     return replace(sheet, filter=formula)
+
+
+def without_rows_set_aside(sheet: Sheet) -> Sheet:
+    """For files that have no way to mark a row as excluded."""
+    if not len(rows := np.flatnonzero(sheet.set_aside)):
+        return sheet
+    notice = f"Left out, as excluded: {listing(sheet.names_of(rows))}."
+    return replace(remove_rows(sheet, rows), notices=(*sheet.notices, notice))

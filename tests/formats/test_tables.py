@@ -36,6 +36,8 @@ SAVED_AS = {
     "thousands": CZECH.replace("1176", "1\u00a0176").replace("-", "−"),
     "thousands points": CZECH.replace("1176", "1.176"),
     "units": CLEAN.replace("ratio\n", "ratio\n,,mm,-\n"),
+    "a unit in each cell": CLEAN.replace("181.5", "181.5 mm").replace("1176", "1176 mm").replace("170", "170 mm"),
+    "a code fence": f"```csv\n{CLEAN}```\n",
     "two header rows": ",,Vault,\n" + CLEAN,
 }
 
@@ -100,6 +102,8 @@ def test_headers_and_row_names(tmp_path, text, expected):
 def test_a_total_is_kept_but_excluded(tmp_path):
     sheet = read_text(tmp_path, "id,x\na,1\nb,2\nc,6\nTotal,9\n")
     assert (len(sheet), gmdesk.run("summary", sheet, columns="x").values["mean"]) == (4, 3)
+    assert main(["convert", str(tmp_path / "data.csv"), str(tmp_path / "out.csv"), "--where", "x > 1"]) == 0
+    assert (tmp_path / "out.csv").read_text() == "id,x\nb,2\nc,6\n"
 
 
 def test_coordinates_are_recognised_in_any_order(tmp_path):
