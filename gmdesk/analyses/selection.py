@@ -138,14 +138,14 @@ class _Sieve:
 
     def restrict(self, where: str, rows: str) -> None:
         self.drop(self.sheet.excluded, "excluded")
-        self.drop(self.sheet.set_aside, f"not {self.sheet.filter}")
+        self.drop(self.sheet.set_aside, f"failing the filter {self.sheet.filter}")
         if rows:
             ids, inside = self.sheet.row_ids, np.zeros(len(self.sheet), bool)
             for first, last in Rows.ranges(rows):
                 inside |= (ids >= first) & (ids <= last)
             self.drop(~inside, "not among the chosen rows")
         if where:
-            self.drop(np.nan_to_num(Formula(where).on(self.sheet)) == 0, f"not {where}")
+            self.drop(np.nan_to_num(Formula(where).on(self.sheet)) == 0, f"failing {where}")
         self.considered = self.kept.copy()
 
     def only_levels(self, column: Column, names: Sequence[str]) -> None:

@@ -93,7 +93,7 @@ class ShapeAxes:
             marks.append(Lines(grid[:, 0], grid[:, 1], FAINT, width=1))
         marks += [*frame.marks(mean_xy, MUTED, 4), Lines(*segments(mean_xy, xy), MUTED, width=1), *frame.marks(xy, INK)]
         furthest = max(np.abs(observed[:, axis]).max() * np.abs(self.directions[axis]).max() for axis in scores)
-        margin = float(furthest + (0.08 if view is None else 0.0) * np.ptp(frame.mean))
+        margin = float(0.7 * furthest + (0.05 if view is None else 0.0) * np.ptp(frame.mean))
         where = (
             "Shape under the cursor; the mean is grey."
             if any(scores.values())

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from textwrap import shorten
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QHBoxLayout, QTableView, QVBoxLayout
@@ -124,4 +125,4 @@ def _describe(sheet: Sheet) -> str:
     said += [f"{each.name}: {each.count} points in {each.dimension}D." for each in sheet.landmark_sets[:3]]
     if flagged := [column.name for column in sheet.columns[:200] if len(column.texts) > 1 and column.flagged.any()]:
         said.append(f"Text among the numbers of {listing(flagged)} is kept, and counts as missing.")
-    return " ".join([*said, *(notice[:160] for notice in sheet.notices[:3])])
+    return "\n".join([" ".join(said), *(shorten(notice, 130, placeholder="…") for notice in sheet.notices[:3])])

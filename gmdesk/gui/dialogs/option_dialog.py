@@ -3,8 +3,8 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
-from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLayout, QVBoxLayout, QWidget
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QFrame, QLayout, QScrollArea, QVBoxLayout, QWidget
 
 from gmdesk.core.configurable import Configurable, OptionError
 from gmdesk.core.errors import InputError
@@ -106,14 +106,34 @@ class OptionDialog(QDialog):
         layout = QVBoxLayout(self)
         layout.setSpacing(10)
         layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
-        for widget in (plain_label(purpose), form, self.problem, self._outlook, buttons):
-            widget.setFixedWidth(max(_WIDTH, self.fontMetrics().averageCharWidth() * 64))
+        self._page = QScrollArea(widgetResizable=True)
+        self._page.setFrameShape(QFrame.Shape.NoFrame)
+        self._page.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._page.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._page.setWidget(form)
+        form.setAutoFillBackground(False)
+        form.installEventFilter(self)
+        self._fit_page()
+        for widget in (plain_label(purpose), self._page, self.problem, self._outlook, buttons):
+            widget.setFixedWidth(
+                max(_WIDTH, self.fontMetrics().averageCharWidth() * 64, form.minimumSizeHint().width() + 20)
+            )
             layout.addWidget(widget)
         self._pause = QTimer(self, singleShot=True, interval=120)
         self._pause.timeout.connect(self._checked)
         form.edited.connect(self._pause.start)
         self._checked()
         self.ok_button.setFocus()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.LayoutRequest:
+            self._fit_page()
+        return False
+
+    def _fit_page(self) -> None:
+        """The options scroll only where the screen is too low for them."""
+        room = self.screen().availableGeometry().height() - 15 * self.fontMetrics().height()
+        self._page.setFixedHeight(min(self.form.sizeHint().height(), room))
 
     def accept(self) -> None:
         self.ok_button.setFocus()  # closes an editor that is still open in a table

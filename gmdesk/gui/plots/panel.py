@@ -42,7 +42,7 @@ class PlotPanel(QWidget):
         below.addWidget(self.reset_button)
         pictures = QHBoxLayout()
         pictures.setSpacing(0)
-        pictures.addWidget(self.canvas, 2)
+        pictures.addWidget(self.canvas, 9)
         if self.inset:
             self.inset.setAccessibleName("Shape under the cursor")
             self._inset_caption.setAlignment(Qt.AlignmentFlag.AlignHCenter)
@@ -52,7 +52,7 @@ class PlotPanel(QWidget):
             beside.setContentsMargins(0, 0, 0, 0)
             beside.addWidget(self.inset, 1)
             beside.addWidget(self._inset_caption)
-            pictures.addWidget(column, 1)
+            pictures.addWidget(column, 5)
             self.canvas.pointed.connect(self._probe)
         scene = self.inset or self.canvas
         scene.turnable = bool(self._turn and getattr(plot, self._turn))

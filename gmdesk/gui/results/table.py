@@ -39,14 +39,18 @@ class _Model(QAbstractTableModel):
 
     def text(self, row: int, column: int) -> str:
         if not self._table.sideways:
-            return self._writer(column)(row)
+            return self._indent(column) + self._writer(column)(row)
         field = row + self._headings
         return self._writer(field)(column - 1) if column else self._table.fields[field].name
 
     def heading(self, column: int) -> str:
         if not self._table.sideways:
-            return self._table.fields[column].name
+            return self._indent(column) + self._table.fields[column].name
         return "\n".join(self._writer(field)(column - 1) for field in range(self._headings)) if column else ""
+
+    def _indent(self, column: int) -> str:
+        """Keeps text that starts at the left away from the number that ends just before it."""
+        return "   " if column and self._alignment(column) == _LEFT != self._alignment(column - 1) else ""
 
     def _alignment(self, column: int) -> Qt.AlignmentFlag:
         to_left = column == 0 if self._table.sideways else self._table.fields[column].form in ("text", "p")

@@ -29,6 +29,7 @@ from gmdesk.export.text import left_out_lines, result_rows, rows_line
 from gmdesk.formats.clipboard import copy_rows
 from gmdesk.gui.banner import Banner
 from gmdesk.gui.dialogs.questions import ask_save_path
+from gmdesk.gui.flow_layout import FlowLayout
 from gmdesk.gui.jobs import Task
 from gmdesk.gui.look import WARNING, bold, flat_button, plain_label, shown_decimal, system_decimal, without_mnemonic
 from gmdesk.gui.results.table import ResultTable
@@ -151,14 +152,7 @@ class ResultView(QWidget):
         self.notes = plain_label("\n".join([*more, *report.notes]), parent=page)
         self.notes.setVisible(bool(self.notes.text()))
         layout.addWidget(self.notes)
-        for step in report.next_steps:
-            button = QPushButton(without_mnemonic(step.title) + "…")
-            button.clicked.connect(lambda _=False, step=step: self.step_requested.emit(step, self.result.sheet_id))
-            layout.addWidget(button, alignment=Qt.AlignmentFlag.AlignLeft)
-        for file in report.files:
-            button = QPushButton(f"Save {without_mnemonic(file.title)}…")
-            button.clicked.connect(lambda _=False, file=file: self._ask_save(file))
-            layout.addWidget(button, alignment=Qt.AlignmentFlag.AlignLeft)
+        self._add_offers(layout)
         self.plot_tabs = QTabBar(page, expanding=False, drawBase=False)
         self.plot_tabs.setAccessibleName("Figures")
         for plot in report.plots:
@@ -188,6 +182,19 @@ class ResultView(QWidget):
             self._show_plot(self.plot_tabs.currentIndex())
         if self.panel and had_focus in self.panel.editors:
             self.panel.editors[had_focus].widget.setFocus()
+
+    def _add_offers(self, layout: QVBoxLayout) -> None:
+        report, sheet_id = self.result.report, self.result.sheet_id
+        offers = {step.title: partial(self.step_requested.emit, step, sheet_id) for step in report.next_steps}
+        offers |= {f"Save {file.title}": partial(self._ask_save, file) for file in report.files}
+        if offers:
+            row = QWidget()
+            flow = FlowLayout(row)
+            for title, action in offers.items():
+                button = QPushButton(without_mnemonic(title) + "…")
+                button.clicked.connect(lambda _=False, action=action: action())
+                flow.addWidget(button)
+            layout.addWidget(row)
 
     def _add_table(self, layout: QVBoxLayout, table: Table) -> None:
         self.tables[table.key] = view = ResultTable(table)
