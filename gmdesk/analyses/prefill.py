@@ -1,6 +1,7 @@
 """What a dialog offers for each option, and what it starts with."""
 
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 from gmdesk.core.column import Column
@@ -15,6 +16,7 @@ from gmdesk.core.options import (
     Levels,
     NumberOrGroup,
     Option,
+    Outcome,
     Rows,
     Terms,
     Variable,
@@ -24,6 +26,7 @@ from gmdesk.core.sheet import SIZE_MEASURES, Sheet
 from gmdesk.core.terms import Part, spell_term
 
 _MOST_CODES = 30  # a number or text column with no more values than this may stand for groups
+_MOST_GROUP_CODES = 10
 
 
 def candidates(kind: Option, sheet: Sheet) -> list[str]:
@@ -84,6 +87,19 @@ def starting_values(
     lists = [option for option in lists if option not in factor_lists + counted]
     models = [option for option in declared.values() if isinstance(option.kind, Terms)]
     pool = numbers or _measurements(sheet)
+    response = None
+    for option in (option for option in declared.values() if isinstance(option.kind, Outcome)):
+        if selected or is_open(option):
+            values[option.name] = _outcome(sheet, selected)
+        response = values[option.name]
+        pool, groups = ([name for name in names if name != response] for names in (pool, groups))
+    regressors: list[str] = []
+    if models and lists and isinstance(kind := lists[0].kind, Variables) and kind.predicted:
+        # Several responses are regressed on a shape's own size, or on the last of the columns.
+        if shape := next((name for name in pool if sheet.landmark_set(name)), None):
+            pool, regressors = [shape], [name for name in numbers if name != shape] or [f"{shape}.size"]
+        elif len(pool) > kind.at_least:
+            pool, regressors = pool[:-1], pool[-1:]
     for option in singles:
         if numbers or is_open(option):
             spare = [f"{name}.size" if sheet.landmark_set(name) else name for name in pool]
@@ -102,6 +118,7 @@ def starting_values(
             values[option.name], values[lists[1].name] = _two_blocks(sheet, pool)
 
     spare_groups = groups or [column.name for column in sheet.columns if column.kind == "group"]
+    spare_groups = [name for name in spare_groups if name != response]
     for option in counted:
         assert isinstance(option.kind, Categories)
         if selected or is_open(option):
@@ -114,7 +131,9 @@ def starting_values(
             values[option.name] = tuple(spare_groups[: option.kind.at_most]) or None
     for option in models:
         if numbers or groups or is_open(option):
-            covariates = [] if lists else [f"{name}.size" if sheet.landmark_set(name) else name for name in pool]
+            covariates = (
+                regressors if lists else [f"{name}.size" if sheet.landmark_set(name) else name for name in pool]
+            )
             names = [*covariates[: None if numbers else 1], *(groups or spare_groups[: not (numbers and covariates)])]
             values[option.name] = tuple(spell_term([Part(name)]) for name in names) or None
     two_columns = any(len(values[option.name] or ()) == 2 for option in lists[:1])
@@ -146,6 +165,20 @@ def _columns(option: Declared, sheet: Sheet, pool: list[str], selected: bool, gr
         elif sets:
             pool = sets[:1]
     return tuple(pool[: kind.at_most]) or None
+
+
+def _outcome(sheet: Sheet, selected: Sequence[Column]) -> str | None:
+    """A column with two values: a selected one, or else any. Failing that, groups to choose two from, or counts."""
+    in_sets = {column_id for each in sheet.landmark_sets for column_id in each.column_ids}
+    usable = [c for c in (*reversed(selected), *sheet.columns) if c.kind != "text" and c.id not in in_sets]
+    two = (c for c in usable if (c.kind == "group" or _has_codes(c)) and len(c.groups.levels) == 2)
+    return next((c.name for c in chain(two, (c for c in usable if c.kind == "group"), usable)), None)
+
+
+def coded_numbers(sheet: Sheet) -> list[str]:
+    """Number columns with so few whole values that they may be codes of groups."""
+    coded = (c for c in map(sheet.column, candidates(Group(""), sheet)) if c.kind == "number")
+    return [column.name for column in coded if 2 < len(column.groups.levels) <= _MOST_GROUP_CODES]
 
 
 def _two_blocks(sheet: Sheet, pool: list[str]) -> tuple[tuple[str, ...] | None, tuple[str, ...] | None]:

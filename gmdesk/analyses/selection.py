@@ -21,6 +21,7 @@ from gmdesk.core.options import (
     Levels,
     NumberOrGroup,
     Option,
+    Outcome,
     Rows,
     Terms,
     Variable,
@@ -71,12 +72,15 @@ def select_cases(
                 sieve.notes.append("The columns look like a distance matrix, but were treated as measurements.")
             _check_count(sheet, kind, value, title)
             for name in value:
-                sieve.need_numbers(name)
+                sieve.need_numbers(name, kind.predicted)
         elif isinstance(kind, NumberOrGroup) and value:
+            predicted = isinstance(kind, Outcome)
             if kind.is_group(sheet, value):
-                sieve.need_group(sheet.column(value), Group(kind.label))
+                sieve.need_group(
+                    sheet.column(value), Group(kind.label, unknown="predicted" if predicted else "left out")
+                )
             else:
-                sieve.need_numbers(value if sheet.size_of(value) else sheet.column(value).name, always=True)
+                sieve.need_numbers(value if sheet.size_of(value) else sheet.column(value).name, predicted, always=True)
         elif isinstance(kind, Variable) and value:
             if sheet.landmark_set(value):
                 raise InputError(f"{kind.label} must be one column, such as {value}.size, not a landmark set.")

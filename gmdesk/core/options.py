@@ -221,6 +221,11 @@ class Key(OneColumn):
 
 
 @dataclass(frozen=True, eq=False)
+class Outcome(NumberOrGroup):
+    """A model's response, of groups or of numbers. Rows that lack only this are kept, in `Cases.unknown`."""
+
+
+@dataclass(frozen=True, eq=False)
 class Group(OneColumn):
     """A column that sorts rows into groups."""
 
@@ -240,6 +245,7 @@ class Variables(Option):
     at_least: int = 1
     at_most: int | None = None
     usually: int | None = None  # how many the dialog ticks when nothing is selected; None is all
+    predicted: bool = False  # as for `Variable`; rows that lack landmarks are still left out
     or_distances: bool = False  # the columns may be a pasted distance matrix, whose gaps lose no rows
 
     def clean(self, value: Any) -> tuple[str, ...]:

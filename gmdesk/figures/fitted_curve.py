@@ -1,48 +1,109 @@
-"""Points with a fitted curve and its bands."""
+"""Points with fitted curves and their bands, and the points' influence on the fit."""
 
+from dataclasses import dataclass
 from typing import Annotated
 
 import numpy as np
 
 from gmdesk.core.arrays import Floats
-from gmdesk.core.groups import Specimens
-from gmdesk.core.marks import INK, MUTED, Axis, Figure, Key, Lines, Mark, Polygons
-from gmdesk.core.options import Flag
+from gmdesk.core.groups import Level, Specimens
+from gmdesk.core.marks import INK, MUTED, Axis, Figure, Guide, Key, Lines, Mark, Polygons
+from gmdesk.core.options import Flag, Pick
 from gmdesk.core.report import Plot
 from gmdesk.figures.scatter import group_keys, specimen_marks
 from gmdesk.figures.styles import Labels
 
 
-class FittedCurvePlot(Plot):
-    observed: Floats  # specimens x 2
-    axes: tuple[str, str]
-    specimens: Specimens
+@dataclass(frozen=True, eq=False)
+class FittedCurve:
     x: Floats
-    fitted: Floats
-    confidence: float
-    confidence_margin: Floats
-    prediction_margin: Floats
+    bands: Floats  # for each x: the fit, its two confidence limits and two prediction limits; NaN where there are none
+    level: Level | None = None  # for the curve of one group
 
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    name: str
+    axes: tuple[str, str]
+    observed: Floats  # specimens x 2
+    curves: tuple[FittedCurve, ...]
+    caption: str = ""
+
+
+class FittedCurvePlot(Plot):
+    panels: tuple[Panel, ...]
+    specimens: Specimens
+    confidence: float
+
+    shown: Annotated[int, Pick("Show", "names")] = 0
     confidence_band: Annotated[bool, Flag("Confidence band", help="Where the true line lies.")] = True
     prediction_band: Annotated[bool, Flag("Prediction band", help="Where a new specimen will lie.")] = True
     labels: Labels = False
 
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(panel.name for panel in self.panels)
+
     def draw(self) -> Figure:
-        x, fitted, level = self.x, self.fitted, f"{100 * self.confidence:g}%"
+        panel, level = self.panels[self.shown], f"{100 * self.confidence:g}%"
         marks: list[Mark] = []
-        keys = [Key("Fit", INK, "line")]
-        if self.confidence_band:
-            around = np.append(fitted - self.confidence_margin, (fitted + self.confidence_margin)[::-1])
-            marks.append(Polygons((np.column_stack([np.append(x, x[::-1]), around]),), MUTED, opacity=0.25, outline=0))
-            keys.append(Key(f"{level} confidence", MUTED, "patch"))
-        if self.prediction_band:
-            marks += [Lines(x, fitted + side * self.prediction_margin, MUTED, dashed=True) for side in (-1, 1)]
-            keys.append(Key(f"{level} prediction", MUTED, "dashed"))
-        marks += [Lines(x, fitted, INK, width=2), *specimen_marks(self.observed, self.specimens, labels=self.labels)]
+        keys: list[Key] = []
+        for curve in panel.curves:
+            x, bands, own = curve.x, curve.bands, curve.level and curve.level.colour
+            keys += [Key("Fit", INK, "line")] * (not own)
+            if self.confidence_band and (known := np.isfinite(bands[:, 1:3]).all(axis=1)).any():
+                lower, upper = (np.column_stack([x, bands[:, side]])[known] for side in (1, 2))
+                ring = np.vstack([lower, upper[::-1]])
+                marks.append(Polygons((ring,), own or MUTED, opacity=0.15 if own else 0.25, outline=0))
+                keys.append(Key(f"{level} confidence", MUTED, "patch"))
+            if self.prediction_band and np.isfinite(bands[:, 3:]).any():
+                marks += [Lines(x, limit, own or MUTED, dashed=True) for limit in bands[:, 3:].T]
+                keys.append(Key(f"{level} prediction", MUTED, "dashed"))
+        marks += [Lines(c.x, c.bands[:, 0], c.level.colour if c.level else INK, width=2) for c in panel.curves]
         return Figure(
-            Axis(self.axes[0]),
-            Axis(self.axes[1]),
-            tuple(marks),
-            legend=(*group_keys(self.specimens), *keys),
+            Axis(panel.axes[0]),
+            Axis(panel.axes[1]),
+            (*marks, *specimen_marks(panel.observed, self.specimens, labels=self.labels)),
+            legend=(*group_keys(self.specimens), *dict.fromkeys(keys)),
+            specimens=self.specimens,
+            caption=panel.caption,
+        )
+
+
+class ChancePlot(FittedCurvePlot):
+    """Of two outcomes, which have no prediction band."""
+
+    prediction_band: bool = False
+
+
+class UnfittedPlot(ChancePlot):
+    """Only the points, where no curve could be fitted."""
+
+    confidence_band: bool = False
+
+
+class LeveragePlot(Plot):
+    """Standardised residuals against leverage, with the contour where Cook's distance is 0.5."""
+
+    leverage: Floats
+    standardised: Floats
+    coefficients: float
+    specimens: Specimens
+
+    labels: Labels = False
+
+    def draw(self) -> Figure:
+        reach = 1.08 * max(2.0, float(np.abs(self.standardised).max()))
+        widest = 1.08 * float(self.leverage.max())
+        heights = np.geomspace(0.01, reach, 150)
+        contour = self.coefficients / (self.coefficients + 2 * heights**2)
+        contour[contour > widest] = np.nan
+        lines = [Lines(contour, side * heights, MUTED, dashed=True) for side in (-1, 1) if np.isfinite(contour).any()]
+        points = specimen_marks(np.column_stack([self.leverage, self.standardised]), self.specimens, labels=self.labels)
+        return Figure(
+            Axis("Leverage", span=(0, widest)),
+            Axis("Standardised residual", span=(-reach, reach)),
+            (Guide(y=0), *lines, *points),
+            legend=(*group_keys(self.specimens), *[Key("Cook's distance 0.5", MUTED, "dashed")] * bool(lines)),
             specimens=self.specimens,
         )

@@ -1,1 +1,4 @@
-SECTIONS = {"-Lines": ("regression",)}
+SECTIONS = {
+    "-Lines": ("regression", "linear-model", "multivariate-regression", "glm"),
+    "-Curves": ("polynomial", "nonlinear", "smooth"),
+}

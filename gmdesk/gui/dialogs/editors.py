@@ -1,21 +1,21 @@
 """A control for each kind of option."""
 
 from collections.abc import Mapping, Sequence
-from itertools import combinations
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QLabel, QLineEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QLineEdit, QWidget
 
-from gmdesk.analyses.prefill import candidates
+from gmdesk.analyses.prefill import candidates, coded_numbers
 from gmdesk.core import options as kinds
 from gmdesk.core.configurable import Declared
 from gmdesk.core.rounding import axis_title
 from gmdesk.core.sheet import Sheet
 from gmdesk.core.spelling import parse_number, spell
-from gmdesk.core.terms import Part, parse_terms, spell_term
+from gmdesk.core.terms import Part
 from gmdesk.gui.dialogs.column_list import ColumnList
 from gmdesk.gui.dialogs.recoding import RecodingTable
+from gmdesk.gui.dialogs.term_list import TermList
 from gmdesk.gui.look import as_html, shown_decimal
 
 
@@ -234,40 +234,23 @@ class _ColumnTicks(Editor):
 
 
 class _TermTicks(Editor):
-    """Columns to tick and, below them, the interactions that the ticked ones allow."""
+    widget: TermList
 
     def build(self, kind: kinds.Terms, subject: Sheet) -> QWidget:
-        self.main = ColumnList([spell_term([Part(name)]) for name in candidates(kind, subject)], rows_shown=6)
-        self.interactions = ColumnList([], rows_shown=4)
-        self._heading = QLabel("Interactions")
-        self._given: tuple[str, ...] = ()
-        both = QWidget()
-        layout = QVBoxLayout(both)
-        layout.setContentsMargins(0, 0, 0, 0)
-        for widget in (self.main, self._heading, self.interactions):
-            layout.addWidget(widget)
-        self.main.changed.connect(self._offer)
-        self.interactions.changed.connect(self.edited)
-        return both
-
-    def _offer(self) -> None:
-        ticked = self.main.ticked()
-        sizes = (2, 3) if len(ticked) <= 6 else (2,) if len(ticked) <= 40 else ()
-        offered = [":".join(parts) for size in sizes for parts in combinations(ticked, size)]
-        given = {frozenset(term): spell_term(term) for term in parse_terms(self._given) if len(term) > 1}
-        offered = [*given.values(), *(each for each in offered if frozenset(parse_terms([each])[0]) not in given)]
-        self._heading.setVisible(bool(offered))
-        self.interactions.setVisible(bool(offered))
-        self.interactions.offer(offered)
+        parts = [*map(Part, candidates(kind, subject)), *(Part(name, True) for name in coded_numbers(subject))]
+        terms = TermList(parts)
+        terms.changed.connect(self.edited)
+        return terms
 
     def value(self) -> Any:
-        return (*self.main.ticked(), *self.interactions.ticked()) or None
+        return self.widget.terms() or None
 
     def set_value(self, value: Any) -> None:
-        self._given = tuple(value or ())
-        self.main.tick([each for each in self._given if len(parse_terms([each])[0]) == 1])
-        self.interactions.tick([each for each in self._given if len(parse_terms([each])[0]) > 1])
-        self._given = ()
+        self.widget.set_terms(value or ())
+
+    def follow(self, values: Mapping[str, Any]) -> bool:
+        self.widget.withhold({values.get("y"), *(values.get("columns") or ())})  # a response cannot explain itself
+        return super().follow(values)
 
 
 class _LevelBoxes(Editor):

@@ -1,0 +1,214 @@
+"""What every fitted model reports in the same way: coefficients, diagnostics, validation and predictions."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Annotated
+
+import numpy as np
+
+from gmdesk.analyses.cases import Cases
+from gmdesk.analyses.score_plots import specimen_table
+from gmdesk.core.arrays import Bools, Floats
+from gmdesk.core.errors import InputError
+from gmdesk.core.groups import Specimens
+from gmdesk.core.lazy import special
+from gmdesk.core.options import Variable
+from gmdesk.core.report import Field, Finding, Plot, Report, Table, counts, finding, matrix, numbers, p_values, texts
+from gmdesk.core.words import count, listing, quoted
+from gmdesk.figures.fitted_curve import FittedCurve, FittedCurvePlot, LeveragePlot, Panel, UnfittedPlot
+from gmdesk.figures.quantiles import QuantilePlot
+from gmdesk.figures.samples import Samples
+from gmdesk.figures.scatter import ResidualPlot
+from gmdesk.numerics.inference import t_margin
+from gmdesk.numerics.influence import cooks_distance, slack
+from gmdesk.numerics.linear_model import LinearFit
+
+PredictorX = Annotated[str, Variable("X (predictor)")]
+ResponseY = Annotated[
+    str, Variable("Y (response)", predicted=True, help="Rows that lack only this are predicted, not fitted.")
+]
+BAND_NAMES = ("Predicted", "CI lower", "CI upper", "PI lower", "PI upper")
+EXACT = " exactly, so there is no error to test against."
+_MOST_SPELLED = 8  # terms of an equation; a longer one is read from the table
+
+
+def require_pair(cases: Cases, x: str, y: str) -> None:
+    if x == y:
+        raise InputError(f"X and Y are both {quoted(x)}; choose two different columns.")
+    cases.matrix([x, y]).require_variation()
+
+
+def joined(*parts: Report) -> Report:
+    return Report(
+        [each for part in parts for each in part.findings],
+        [each for part in parts for each in part.plots],
+        [each for part in parts for each in part.tables],
+        [each for part in parts for each in part.notes],
+        [each for part in parts for each in part.new_columns],
+    )
+
+
+def bands(fitted: Floats, mean_se: Floats, sigma: float, df: float, confidence: float) -> Floats:
+    """Rows x BAND_NAMES."""
+    near, far = t_margin([mean_se, np.hypot(mean_se, sigma)], df, confidence)
+    return np.column_stack([fitted, fitted - near, fitted + near, fitted - far, fitted + far])
+
+
+def linear_bands(fit: LinearFit, columns: Floats, confidence: float) -> Floats:
+    return bands(fit.predict(columns), fit.mean_se(columns), fit.sigma, fit.df, confidence)
+
+
+def across(x: Floats, points: int = 200) -> Floats:
+    return np.linspace(x.min(), x.max(), points)
+
+
+def beyond(new: Floats, fitted: Floats) -> Bools:
+    return np.asarray((new < fitted.min()) | (new > fitted.max()))
+
+
+def curve_plot(
+    axes: tuple[str, str], x: Floats, y: Floats, curves: Sequence[FittedCurve], specimens: Specimens, confidence: float
+) -> Plot:
+    return (FittedCurvePlot if curves else UnfittedPlot)(
+        key="fit", title="Fit", panels=(Panel(axes[1], axes, np.column_stack([x, y]), tuple(curves)),),
+        specimens=specimens, confidence=confidence, prediction_band=len(curves) == 1,
+    )  # fmt: skip
+
+
+def equation(y: str, names: Sequence[str], coefficients: Floats, ending: str = ".") -> Finding:
+    """The intercept is the first coefficient, and has no name."""
+    if len(names) > _MOST_SPELLED:
+        return finding("{y} follows the equation in the table of coefficients" + ending, y=y)
+    template, values = "{y} = {intercept}", {"y": y, "intercept": coefficients[0]}
+    for index, (name, value) in enumerate(zip(names, coefficients[1:], strict=True), 1):
+        template += f" {'−' if value < 0 else '+'} {{size_{index}}} × {{term_{index}}}"
+        values |= {f"size_{index}": abs(value), f"term_{index}": name}
+    return finding(template + ending, **values)
+
+
+def coefficient_fields(estimates: Floats, se: Floats, df: float, confidence: float) -> list[Field]:
+    margin, t = t_margin(se, df, confidence), estimates / se
+    columns = np.column_stack([estimates, se, estimates - margin, estimates + margin, t])
+    p = 2 * special.stdtr(df, -np.abs(t))
+    return [*matrix(("Estimate", "SE", "CI lower", "CI upper", "t"), columns), p_values("p", p)]
+
+
+def coefficient_table(names: Sequence[str], fields: Sequence[Field], note: str = "") -> Table:
+    return Table("coefficients", "Coefficients", [texts("Term", names), *fields], note=note)
+
+
+def with_intervals(confidence: float, kind: str = "confidence") -> str:
+    return f"With {100 * confidence:g}% {kind} intervals."
+
+
+def fit_fields(fits: Sequence[LinearFit]) -> list[Field]:
+    sizes = np.array([(fit.r_squared, fit.adjusted_r_squared, fit.sigma, fit.f) for fit in fits])
+    return [
+        *matrix(("R²", "Adjusted R²", "Residual SE", "F"), sizes),
+        counts("Model df", [fit.model_df for fit in fits]),
+        counts("Residual df", [fit.df for fit in fits]),
+        p_values("p", [fit.p for fit in fits]),
+    ]
+
+
+def aicc_fields(aicc: Sequence[float]) -> list[Field]:
+    """NaN is a model that could not be scored."""
+    excess = np.array(aicc) - min((each for each in aicc if not math.isnan(each)), default=math.nan)
+    support = np.exp(-excess / 2)
+    return [numbers("AICc", aicc), numbers("ΔAICc", excess), numbers("Akaike weight", support / np.nansum(support))]
+
+
+@dataclass(frozen=True, eq=False)
+class Diagnostics:
+    response: str
+    specimens: Specimens
+    fitted: Floats
+    residuals: Floats
+    leverage: Floats
+    sigma: float | Floats
+    left_out_errors: Floats  # NaN where a row cannot be predicted from the others
+    coefficients: float
+    pearson_residuals: Floats | None = None  # where Cook's distance rests on other residuals than the plots
+
+    @staticmethod
+    def of_linear(response: str, specimens: Specimens, y: Floats, fit: LinearFit) -> "Diagnostics":
+        errors = fit.residuals / slack(fit.leverage)
+        return Diagnostics(
+            response, specimens, y - fit.residuals, fit.residuals, fit.leverage, fit.sigma, errors, fit.n - fit.df
+        )
+
+    def report(self, cases: Cases) -> Report:
+        quartiles = np.quantile(self.residuals, [0, 0.25, 0.5, 0.75, 1])[None]
+        spread = Table("residuals", "Residuals", matrix(("Min", "Q1", "Median", "Q3", "Max"), quartiles))
+        return joined(self.validation(self.fitted + self.residuals), Report([], tables=[spread]), self.by_row(cases))
+
+    def by_row(self, cases: Cases, kind: str = "Residual") -> Report:
+        specimens, scale = self.specimens, self.sigma * np.sqrt(slack(self.leverage))
+        standardised = self.residuals / scale
+        pearson = standardised if self.pearson_residuals is None else self.pearson_residuals / scale
+        cook, known = cooks_distance(pearson, self.leverage, self.coefficients), np.nan_to_num(standardised)
+        samples = Samples(known[:, None], ("Standardised residual",), replace(specimens, groups=None))
+        plots = [
+            ResidualPlot(
+                key="residuals", title="Residuals", x=self.fitted, residuals=self.residuals,
+                x_label=f"Fitted {self.response}", y_label=kind, specimens=specimens,
+            ),
+            QuantilePlot(key="qq", title="Q-Q", samples=samples),
+            LeveragePlot(
+                key="leverage", title="Leverage", leverage=self.leverage, standardised=np.nan_to_num(pearson),
+                coefficients=self.coefficients, specimens=specimens,
+            ),
+        ]  # fmt: skip
+        values = np.column_stack([self.fitted, self.residuals, standardised, self.leverage, cook])
+        fields = matrix(("Fitted", kind, "Standardised", "Leverage", "Cook's distance"), values)
+        table = specimen_table("diagnostics", "Each specimen", specimens, fields)
+        heavy = listing(specimens.names[row] for row in np.flatnonzero(cook > 1))
+        notes = [f"Rows that move the fit much by themselves (Cook's distance above 1): {heavy}."] * bool(heavy)
+        names = (f"fitted {self.response}", f"residual {self.response}")
+        return Report(
+            [], plots, [table], notes, [cases.new_columns("Fitted values and residuals", names, values[:, :2])]
+        )
+
+    def validation(self, y: Floats) -> Report:
+        known = np.isfinite(self.left_out_errors)
+        lost = listing(self.specimens.names[row] for row in np.flatnonzero(~known))
+        notes = [f"The leave-one-out error omits rows that the others cannot predict: {lost}."] * bool(lost)
+        if not known.any():
+            return Report([], notes=notes)
+        errors = self.left_out_errors[known]
+        rmse = math.sqrt(np.mean(errors**2))
+        sizes = np.array([[rmse, np.abs(errors).mean(), 1 - rmse**2 / y.var()]])
+        fields = matrix(("RMSE", "Mean absolute error", "Predictive R²"), sizes)
+        said = "A new specimen's {response} is typically missed by {loo_rmse} (leave-one-out RMSE)."
+        table = Table("validation", "Leave-one-out error", fields, note="Each row is predicted from the others.")
+        return Report([finding(said, response=self.response, loo_rmse=rmse)], tables=[table], notes=notes)
+
+
+def prediction_report(
+    unknown: Cases,
+    response: str,
+    predicted: Floats,
+    outside: Bools,
+    confidence: float,
+    group: str | None = None,
+    quantity: str = "",
+) -> Report:
+    """`predicted` is rows x BAND_NAMES, or only their first three. `outside` marks extrapolations."""
+    failed = np.isnan(predicted[:, 0])
+    lost = listing(unknown.names[row] for row in np.flatnonzero(failed))
+    notes = [f"These rows lack {response}, but lie where the model cannot predict it: {lost}."] * bool(lost)
+    if failed.all():
+        return Report([], notes=notes)
+    names, level = BAND_NAMES[: predicted.shape[1]], f"{100 * confidence:g}%"
+    fields = matrix(names, predicted)
+    if (outside := outside & ~failed).any():
+        fields.append(texts("Caution", ["extrapolated" * each for each in outside.tolist()]))
+    note = f"CI is the {level} confidence interval of the expected value."
+    note += f" PI is the {level} prediction interval for the specimen itself." * (len(names) > 3)
+    table = specimen_table("predictions", f"Predicted {quantity or response}", unknown.specimens(group), fields, note)
+    far = f", {outside.sum()} beyond the range of the data" * bool(outside.any())
+    notes.insert(0, f"Predicted for {count(int((~failed).sum()), 'row')} without {response}{far}: see the table below.")
+    kept = [0, len(names) - 2, len(names) - 1]
+    columns = [f"predicted {quantity or response}", *(f"{quantity or response} {names[index]}" for index in kept[1:])]
+    return Report([], [], [table], notes, [unknown.new_columns("Predictions", columns, predicted[:, kept])])
