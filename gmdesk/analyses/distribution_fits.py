@@ -231,7 +231,8 @@ def category_report(counted: Sequence[tuple[str, Counted]], bernoulli: bool, con
     plots: list[Plot] = [CountBars(key="shares", title="Shares", tallies=tallies, percent=True)]
     if bernoulli:
         sets = tuple(
-            (_scaled_to_peak(density_curve("", beta(*(each.counts + 1)), (0, 1))),) for _, each in counted[:_MOST_DRAWN]
+            (_scaled_to_peak(density_curve("", beta(*(each.counts + 1.0)), (0, 1))),)
+            for _, each in counted[:_MOST_DRAWN]
         )
         x, y = Axis("Probability of success", span=(0, 1)), Axis("Relative likelihood", from_zero=True)
         plots.insert(0, CurveSets(key="likelihood", title="Likelihood", names=names[:_MOST_DRAWN], sets=sets, x=x, y=y))

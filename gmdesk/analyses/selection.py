@@ -66,6 +66,8 @@ def select_cases(
         elif isinstance(kind, Categories) and value and not kind.are_numbers(options):
             _check_count(sheet, kind, value, title)
             for name in value:
+                if name not in sheet.by_name and sheet.columns_behind(name):
+                    raise InputError(f"{quoted(name)} is a measurement of landmarks; choose a column of categories.")
                 sieve.need_categories(sheet.column(name))
         elif isinstance(kind, Variables) and value:
             if len(value) == len(sheet) and find_matrix(sheet, value):

@@ -69,6 +69,16 @@ def categories(cases: Cases, name: str) -> Groups:
     return groups
 
 
+def require_repeats(cases: Cases, groups: Groups) -> None:
+    """Numbers that are nearly all different are counts or measurements, and a test of them as categories misleads."""
+    different, n = len(groups.levels), int(groups.sizes.sum())
+    if cases.sheet.column(groups.name).kind == "number" and (different == n or different > max(5, n / 2)):
+        raise InputError(
+            f"{quoted(groups.name)} has {different} different numbers in {n} rows, so they are hardly categories; "
+            "if they are counts, say so (--table), or else choose another column."
+        )
+
+
 def whole_counts(values: Floats, what: str) -> Ints:
     if len(wrong := values[(values < 0) | (values % 1 != 0)]):
         has = "an empty cell" if np.isnan(wrong[0]) else spell(wrong[0])

@@ -13,7 +13,7 @@ from gmdesk.numerics.describe import describe
 
 ErrorBars = Annotated[
     str,
-    Choice("Error bars", {"ci": "Confidence interval", "se": "Standard error", "sd": "SD", "none": "None"}),
+    Choice("Error bars", {"ci": "Confidence interval", "se": "Standard error", "sd": "SD", "none": "None"}, rare=True),
 ]
 
 

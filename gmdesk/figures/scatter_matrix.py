@@ -10,12 +10,13 @@ from gmdesk.core.groups import Specimens
 from gmdesk.core.marks import FAINT, INK, MUTED, Axis, Figure, Mark, Points, Polygons, Texts, rectangle
 from gmdesk.core.options import Flag
 from gmdesk.core.report import Plot
+from gmdesk.core.rounding import significant
 from gmdesk.figures.scatter import group_keys
 from gmdesk.numerics.distribution_shape import bin_of
 
 MOST_VARIABLES = 12
 _MOST_POINTS = 200_000
-_FRAME, _FILLED = 0.48, 0.86
+_FRAME, _FILLED, _TALLEST = 0.48, 0.86, 0.68
 
 
 class ScatterMatrix(Plot):
@@ -43,7 +44,11 @@ class ScatterMatrix(Plot):
             both, owners = ~np.isnan(x + y), np.repeat(rows, len(across))
             dot = 5 if size <= 4 and len(places) <= 300 else 3
             marks.append(Points(x[both], y[both], level.colour, level.symbol, size=dot, opacity=0.7, rows=owners[both]))
-        caption = "Each variable runs from its smallest value to its largest."
+        ranges = tuple(f"{significant(a, 3)} to {significant(b, 3)}" for a, b in zip(low, high, strict=True))
+        marks.append(
+            Texts(np.arange(size, dtype=float), np.arange(size, dtype=float) - 0.33, ranges, MUTED, centred=True)
+        )
+        caption = "The diagonal shows each variable's range."
         if self.coefficients:
             down, across = np.nonzero(np.triu(~np.isnan(self.correlations), 1))
             texts = tuple(f"{r:z.2f}" for r in self.correlations[down, across])
@@ -70,7 +75,7 @@ class ScatterMatrix(Plot):
             rows = np.flatnonzero(~np.isnan(column))
             edges = np.linspace(-_FILLED / 2, _FILLED / 2, int(np.log2(len(rows))) + 3)
             bins = bin_of(column[rows], edges)
-            heights = np.bincount(bins) * _FILLED / np.bincount(bins).max()
+            heights = np.bincount(bins) * _TALLEST / np.bincount(bins).max()
             for i in np.flatnonzero(heights):
                 rings.append(rectangle(at + edges[i], at + edges[i + 1], at + _FRAME, at + _FRAME - heights[i]))
                 members.append(rows[bins == i])

@@ -1,4 +1,4 @@
-"""Samples as points, with their outliers ringed and named."""
+"""Samples as points, with their outliers marked and named."""
 
 from dataclasses import replace
 from typing import Annotated
@@ -6,7 +6,7 @@ from typing import Annotated
 import numpy as np
 
 from gmdesk.core.arrays import Bools
-from gmdesk.core.marks import INK, Figure, Mark, Points, Texts
+from gmdesk.core.marks import INK, Figure, Key, Mark, Points, Texts
 from gmdesk.core.options import Flag
 from gmdesk.figures.boxes import SideBySide, strip
 from gmdesk.figures.samples import Sample
@@ -36,12 +36,12 @@ class OutlierPlot(SideBySide):
         for at, sample in enumerate(self.shown()):
             column = self.variable if self.samples.specimens.groups else self.samples.columns.index(sample.level.name)
             marks.append(points := strip(at, sample, 0.18))
-            ringed = self.outlying[sample.rows, column]
-            x += points.x[ringed].tolist()
-            y += points.y[ringed].tolist()
-            names += [self.samples.specimens.names[row] for row in sample.rows[ringed].tolist()]
+            marked = self.outlying[sample.rows, column]
+            x += points.x[marked].tolist()
+            y += points.y[marked].tolist()
+            names += [self.samples.specimens.names[row] for row in sample.rows[marked].tolist()]
         if not names:
             return self.figure(marks)
-        marks.append(Points(np.array(x), np.array(y), INK, size=13, hollow=True))
+        marks.append(Points(np.array(x), np.array(y), INK, "cross", size=10, opacity=1))
         marks.append(Texts(np.array(x), np.array(y), tuple(f" {name} " for name in names)))
-        return self.figure(marks)
+        return self.figure(marks, (Key("Outlier", INK, "cross"),))

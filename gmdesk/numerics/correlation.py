@@ -11,6 +11,7 @@ from gmdesk.core.lazy import special, stats
 from gmdesk.core.progress import Progress, silent
 from gmdesk.numerics.describe import centre, is_constant
 from gmdesk.numerics.rank_correlation_null import exact_p
+from gmdesk.numerics.ranks import midranks
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,11 +34,6 @@ class Correlations:
         if method != "pearson":  # ranks in perfect order are no proof of a perfect relation
             z[np.isinf(z)] = np.nan
         return np.tanh(z - margin), np.tanh(z + margin)
-
-
-def midranks(values: Floats) -> Floats:
-    _, group, sizes = np.unique(values, return_inverse=True, return_counts=True)
-    return np.asarray((np.cumsum(sizes) - (sizes - 1) / 2)[group])
 
 
 def correlate(values: Floats, method: str, progress: Progress = silent) -> Correlations:

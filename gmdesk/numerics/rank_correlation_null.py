@@ -1,11 +1,12 @@
 """Exact p-values of Spearman's and Kendall's correlations in small samples, ties included."""
 
 from functools import lru_cache
-from itertools import combinations
+from itertools import product
 
 import numpy as np
 
 from gmdesk.core.arrays import Floats
+from gmdesk.core.lazy import special
 
 MOST_WITH_TIES = 10
 MOST_WITHOUT_TIES = {"spearman": 14, "kendall": 49}
@@ -39,30 +40,30 @@ def _untied_kendall(n: int) -> tuple[Floats, Floats]:
 
 @lru_cache(1024)
 def _pairings(x: tuple[float, ...], y: tuple[float, ...], method: str) -> tuple[Floats, Floats]:
-    """The statistic's values with their frequencies.
+    """The statistic's values with their relative frequencies.
 
-    Each run of equal x takes its partners in turn. What they add depends only on which y are taken already,
-    so the work grows with the subsets of y and not with its orders.
+    Each run of equal x takes its partners in turn. What they add depends only on how many of each y are taken
+    already, so the work grows with those selections and not with the orders of y.
     """
-    n, scores = len(x), np.array(y)
-    members = (np.arange(2**n)[:, None] >> np.arange(n)) & 1
-    sizes = members.sum(axis=1)
+    scores, ties = np.unique(y, return_counts=True)
+    # In this order, the index of two selections together is the sum of their indices.
+    selections = np.array(list(product(*(range(tied + 1) for tied in ties))))
+    sizes, weights = selections.sum(axis=1), 1 / special.factorial(selections).prod(axis=1)
     points = np.sign(scores - scores[:, None]) + 1  # 2 for a concordant pair, 1 for a tie and 0 for a discordant one
-    subsets, ways, taken, pairs = np.flatnonzero(sizes == 0), np.ones((1, 1)), 0, 0
+    states, ways, taken, pairs = np.flatnonzero(sizes == 0), np.ones((1, 1)), 0, 0
     for score, run in zip(*np.unique(x, return_counts=True), strict=True):
         grown = np.flatnonzero(sizes == taken + run)
-        most = 2 * taken * run if method == "kendall" else int(score * scores[-run:].sum())
+        most = 2 * taken * run if method == "kendall" else int(score * sum(y[-run:]))
         more = np.zeros((len(grown), ways.shape[1] + most))
-        for partners in map(list, combinations(range(n), run)):
-            bits = sum(1 << each for each in partners)
-            free = np.flatnonzero(subsets & bits == 0)
+        for partners in np.flatnonzero(sizes == run):
+            free = np.flatnonzero((selections[states] + selections[partners] <= ties).all(axis=1))
+            targets, added = np.searchsorted(grown, states[free] + partners), weights[partners] * ways[free]
             if method == "kendall":
-                gains = members[subsets[free]] @ points[:, partners].sum(axis=1)
+                gains = (selections[states[free]] @ points @ selections[partners]).astype(int)
+                more[targets[:, None], gains[:, None] + np.arange(ways.shape[1])] += added
             else:
-                gains = np.full(len(free), score * scores[partners].sum())
-            for gain in map(int, np.unique(gains)):
-                rows = free[gains == gain]
-                more[np.searchsorted(grown, subsets[rows] | bits), gain : gain + ways.shape[1]] += ways[rows]
-        subsets, ways, taken, pairs = grown, more, taken + run, pairs + taken * run
-    middle = pairs if method == "kendall" else sum(x) * sum(y) / n
+                gain = int(score * (scores @ selections[partners]))
+                more[targets, gain : gain + ways.shape[1]] += added
+        states, ways, taken, pairs = grown, more, taken + run, pairs + taken * run
+    middle = pairs if method == "kendall" else sum(x) * sum(y) / len(x)
     return np.arange(ways.shape[1], dtype=float) - middle, ways[0]

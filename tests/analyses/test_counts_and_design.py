@@ -178,3 +178,9 @@ def test_what_was_typed_uses_no_rows_of_an_open_sheet():
     assert gmdesk.run("contingency", FRAME, columns=["sex", "gone"], counts="3 4; 5 6").rows_used == 0
     assert gmdesk.run("power", FRAME).rows_used == 0
     assert gmdesk.run("randomize", FRAME).rows_used == 64
+
+
+@pytest.mark.parametrize("analysis", ["contingency", "goodness-of-fit"])
+def test_a_table_of_counts_is_not_mistaken_for_categories(analysis):
+    with pytest.raises(gmdesk.InputError, match="if they are counts"):
+        gmdesk.run(analysis, pd.DataFrame({"a": [12, 7], "b": [5, 9]}), columns=["a", "b"])

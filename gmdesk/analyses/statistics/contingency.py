@@ -7,7 +7,7 @@ from gmdesk.analyses.cases import Cases
 from gmdesk.analyses.common_options import Confidence, Seed
 from gmdesk.analyses.count_tests import FEWEST_EXPECTED, CountTests, RandomTables, tables_of_tests
 from gmdesk.analyses.cross_tables import CrossTable, many_tables, one_table
-from gmdesk.analyses.tallies import categories, cross, whole_counts
+from gmdesk.analyses.tallies import categories, cross, require_repeats, whole_counts
 from gmdesk.core.errors import InputError
 from gmdesk.core.groups import Level
 from gmdesk.core.options import Categories, Flag, Group, NumberRows, Variable
@@ -72,6 +72,8 @@ class Contingency(Analysis):
         else:
             weights = whole_counts(cases.values(self.weights), "The counts of the rows") if self.weights else None
             rows, *others = (categories(cases, name) for name in filter(None, (self.group, *self.columns)))
+            for each in () if self.weights else (rows, *others):
+                require_repeats(cases, each)
             tables = [
                 CrossTable(cross(rows, e, weights), rows.name, rows.names, e.name, e.levels).filled() for e in others
             ]

@@ -6,7 +6,7 @@ from gmdesk.analyses.base import Analysis
 from gmdesk.analyses.cases import Cases
 from gmdesk.analyses.common_options import Confidence, Seed
 from gmdesk.analyses.count_tests import FEWEST_EXPECTED, CountTests, RandomTables, tables_of_tests
-from gmdesk.analyses.tallies import TYPED, Counted, categories, whole_counts
+from gmdesk.analyses.tallies import TYPED, Counted, categories, require_repeats, whole_counts
 from gmdesk.core.arrays import Floats
 from gmdesk.core.errors import InputError
 from gmdesk.core.groups import COLOURS, NO_GROUP, Level
@@ -63,7 +63,10 @@ class GoodnessOfFit(Analysis):
         elif self.table:
             counted = [Counted(c, cases.names, whole_counts(cases.values(c), "The counts")) for c in self.columns]
         else:
-            counted = [Counted.of(categories(cases, name)) for name in self.columns]
+            columns = [categories(cases, name) for name in self.columns]
+            for column in columns:
+                require_repeats(cases, column)
+            counted = list(map(Counted.of, columns))
         for each in counted:
             size, has = len(each.counts), f"{quoted(each.name)} has {len(each.counts)} ({listing(each.categories)})"
             if size < 2 + self.fitted:

@@ -35,7 +35,7 @@ class Sampling(OneVariableOptions):
 
     title = "Sampling distribution"
     synonyms = ("central limit theorem", "bias of an estimator", "coverage", "simulation", "Monte Carlo")
-    example = ("", {"distribution": "gamma", "shape": 1, "n": 30})
+    example = ("", {"distribution": "chi-squared", "df": 3, "n": 30})
 
     estimator: Annotated[str, Choice("Estimator", _ESTIMATORS)] = "mean"
     n: Annotated[int, Number("Sample size", 2, 1_000_000, whole=True)] = 10
