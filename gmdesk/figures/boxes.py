@@ -22,8 +22,9 @@ class SideBySide(SamplesPlot):
             across = np.array([-0.6, len(self.shown()) - 0.4])
             marks = [Lines(across, np.full(2, self.tested_value), MUTED, dashed=True), *marks]
             legend = (*legend, Key("Tested value", MUTED, "dashed"))
+        names = tuple(sample.level.name for sample in self.shown())
         return Figure(
-            Axis(self.samples.divided_by, categories=tuple(sample.level.name for sample in self.shown())),
+            Axis(self.samples.divided_by, categories=("",) if names == (self.variable_name,) else names),
             Axis(self.variable_name),
             tuple(marks),
             legend=legend,

@@ -52,7 +52,7 @@ class ResidualChecks(ResponsePlot):
             return QuantilePlot(key=self.key, title=self.title, samples=samples).draw()
         return ResidualPlot(
             key=self.key, title=self.title, x=fit.values - fit.residuals, residuals=fit.residuals,
-            x_label=f"Fitted {fit.name}", y_label="Residual", specimens=own,
+            x_label="Fitted value" if fit.name == "Value" else f"Fitted {fit.name}", y_label="Residual", specimens=own,
         ).draw()  # fmt: skip
 
 

@@ -34,7 +34,10 @@ class Bootstrapped:
 
     @property
     def jackknife_bias(self) -> float:
-        return sum((len(each) - 1) * float(np.mean(each - self.observed)) for each in self.left_out)
+        bias = sum((len(each) - 1) * float(np.mean(each - self.observed)) for each in self.left_out)
+        # A mean has none, but the formula multiplies its rounding by n.
+        rounding = 8 * np.finfo(float).eps * sum(map(len, self.left_out)) * (abs(self.observed) + self.se)
+        return 0.0 if abs(bias) <= max(rounding, 1e-10 * self.se) else bias
 
     @property
     def jackknife_se(self) -> float:

@@ -76,6 +76,7 @@ def test_unbalanced_two_way(kind):
 def test_two_way_means_and_pairs():
     found, expected = tables("anova-two-way", columns="head", factors=["site", "sex"]), R["two_way"]
     close(found["cells"]["Mean"], expected["cells"])
+    close(found["pairs_cells"][PAIRS], expected["cell_pairs"], **TUKEY)
     close(found["checks"].iloc[:, -2:], expected["levene"])
     for key, factor in (("first", "site"), ("second", "sex")):
         close(found[f"means_{key}"], expected[factor]["means"])
@@ -140,7 +141,8 @@ def test_mauchly():
 
 def nist(name):
     lines = shared(f"nist/{name}.dat").read_text(encoding="ascii").splitlines()
-    return lines[:60], np.loadtxt(lines[60:])
+    start = 1 + max(index for index, line in enumerate(lines) if re.search("[a-zA-Z]|---", line))
+    return lines[:start], np.loadtxt(lines[start:])
 
 
 def digits(ours, certified):

@@ -91,6 +91,7 @@ adjusted <- function(fit, by) {
 hole <- d[!(d$site == "Cres" & d$sex == "M"), ]
 out$two_way <- list(`1` = ss(anova(sums), 1:4), `2` = ss(car::Anova(sums), 1:4), `3` = ss(car::Anova(sums, type = 3), 2:5),
   additive = ss(car::Anova(lm(head ~ site + sex, d)), 1:3), site = adjusted(sums, "site"), sex = adjusted(sums, "sex"),
+  cell_pairs = unname(TukeyHSD(aov(head ~ interaction(sex, site), d))[[1]]),
   cells = c(tapply(d$head, d[c("sex", "site")], mean, na.rm = TRUE)), levene = f_row(car::leveneTest(head ~ site * sex, d))[c(1, 4)],
   hole = ss(suppressMessages(car::Anova(lm(head ~ site * sex, hole))), 1:4), hole_site = adjusted(lm(head ~ site * sex, hole), "site")$means)
 
@@ -149,7 +150,7 @@ nist <- function(name) readLines(file.path("..", "..", "..", "shared", "nist", p
 digits <- function(ours, certified) pmin(15, -log10(abs(ours / certified - 1)))
 last <- function(lines, start, k = 1) as.numeric(tail(strsplit(trimws(grep(start, lines[41:50], value = TRUE)[1]), " +")[[1]], k))
 out$nist_summary <- sapply(c("PiDigits", "Lottery", "Lew", "Mavro", "Michelso", paste0("NumAcc", 1:4)), simplify = FALSE, function(name) {
-  lines <- nist(name); y <- scan(text = lines[-(1:60)], quiet = TRUE)
+  lines <- nist(name); y <- scan(text = lines[-seq_len(max(grep("[a-zA-Z]|---", lines)))], quiet = TRUE)
   certified <- as.numeric(sub(".*: *([-0-9.E+]+).*", "\\1", grep("(ybar| s):", lines[1:60], value = TRUE)))
   digits(c(mean(y), sd(y)), certified)
 })

@@ -20,8 +20,10 @@ from gmdesk.core.words import quoted
 from gmdesk.figures.group_models import InteractionPlot, ResidualChecks
 from gmdesk.numerics.describe import describe
 from gmdesk.numerics.marginal_means import marginal_means
+from gmdesk.numerics.pairwise import tukey_kramer
 
 _MOST_CELLS = 2000
+_MOST_CELLS_COMPARED = 20
 
 
 class TwoWayAnova(Analysis):
@@ -73,6 +75,7 @@ class TwoWayAnova(Analysis):
             pairs = {name: (each.names, each.pairs(self.confidence)) for name, each in means.items()}
             tables.append(means_table(means, self.confidence, f"means_{key}", f"Adjusted means by {factor}"))
             tables.append(pairs_table(f"pairs_{key}", f"Tukey pairs of {factor}", pairs, self.confidence))
+        tables += self._cell_pairs(models)
         checks, doubts = residual_checks(
             fits, [self._cells(each.cases) for each in models.values()], "Taking logarithms often evens them out."
         )
@@ -93,6 +96,21 @@ class TwoWayAnova(Analysis):
     def _cells(self, cases: Cases) -> Ints:
         a, b = map(cases.groups, self.factors)
         return a.codes * len(b.levels) + b.codes
+
+    def _cell_pairs(self, models: dict[str, ResponseModel]) -> list[Table]:
+        """With an interaction, the cells say more than either factor's means do."""
+        cells = max(len(np.unique(self._cells(each.cases))) for each in models.values())
+        if not self.interaction or cells > _MOST_CELLS_COMPARED:
+            return []
+        pairs = {}
+        for name, model in models.items():
+            means = marginal_means(model.design, model.fit.values, self.factors)
+            filled = np.flatnonzero(np.isfinite(means.means))
+            compared = tukey_kramer(
+                means.means[filled], means.covariance[np.ix_(filled, filled)], means.df, self.confidence
+            )
+            pairs[name] = [means.names[cell] for cell in filled], compared
+        return [pairs_table("pairs_cells", "Tukey pairs of cells", pairs, self.confidence)]
 
     def _cell_table(self, models: dict[str, ResponseModel]) -> Table:
         labels, described, rows_of = [], [], {}

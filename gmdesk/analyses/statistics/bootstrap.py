@@ -96,6 +96,8 @@ class Bootstrap(Analysis):
         tables.append(Table("errors", "Bias and standard error", [*tested.fields, *record_fields(single, errors)]))
         lead = self._finding(names[0], levels if differences else [], (differences or single)[0], p)
         notes = self._notes(single + differences, min(map(len, tested.values)))
+        if self.compare and len(levels) > 2:
+            notes.append(f"Each of the {len(levels)} samples is taken by itself. To get a difference, choose two.")
         return Report([lead], [*plots, box_plot(samples, points=True)], tables, notes)
 
     def _intervals(self, key: str, title: str, names: list[Field], found: list[Bootstrapped]) -> Table:

@@ -52,6 +52,8 @@ class Proportion(Analysis):
     def check(self, cases: Cases) -> None:
         if (self.successes is None) != (self.trials is None) or not (self.trials or self.columns):
             raise InputError("Choose columns, or type both a count and what it is out of (--successes, --trials).")
+        if self.share and not (self.trials or self.category):
+            raise InputError("To test a share, name the category that it is the share of (--category).")
         if self.trials and (self.successes or 0) > self.trials:
             raise InputError(f"A count of {self.successes} cannot be out of only {self.trials}.")
 
@@ -109,10 +111,9 @@ class Proportion(Analysis):
 
     def _finding(self, counted: list[_Count], first: list[float], p: list[float]) -> Finding:
         side = sided(self.alternative)
-        # Two categories of one column are one proportion, seen from both sides.
-        if len(p) > 1 and not (len(p) == 2 and not self.category and counted[0].n == sum(c.successes for c in counted)):
+        if len(p) > 1:
             claim, name = "The share differs from {tested:level}", f"{side}binomial tests"
-            return tally(claim, name, p, self.confidence, "cases", tested=self.share)
+            return tally(claim, name, p, self.confidence, "samples", tested=self.share)
         one = counted[0]
         said = "{count} of {n}" + " in {group}" * ("Group" in one.names)
         said += " is" if self.trials else " have {category} in {variable}, which is"
