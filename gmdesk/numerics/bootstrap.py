@@ -10,7 +10,7 @@ from gmdesk.core.arrays import Floats, Ints
 from gmdesk.core.lazy import special
 from gmdesk.core.progress import Progress, silent, stage
 
-_BLOCK_BYTES = 4e6
+_BLOCK_BYTES = 1e6
 
 # Takes one argument for each sample: its rows in each resample (resamples x rows), counted within the sample.
 # The jackknife passes one row fewer. Gives a value, or a row of values, for each resample; NaN where there is none.

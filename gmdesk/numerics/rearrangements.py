@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from gmdesk.core.arrays import Floats, Ints
+from gmdesk.core.arrays import Bools, Floats, Ints
 from gmdesk.core.progress import Progress, silent
 from gmdesk.numerics.describe import centre, row_medians
 from gmdesk.numerics.permutation import Null
@@ -18,7 +18,7 @@ _DRAWS_AT_ONCE = 16_384
 _CELLS_AT_ONCE = 250_000
 
 # What a value adds to a total, given how many were drawn before it and its position among all the sorted values.
-Addend = Callable[[Ints, Ints], Floats]
+Addend = Callable[[Ints, Ints], Floats | Bools]
 
 
 def contrast(a: Floats, b: Floats, statistic: str, paired: bool = False) -> Floats:
@@ -103,9 +103,9 @@ def _from_totals(x: Floats, m: int, statistic: str) -> tuple[list[Addend], Calla
     low, high = (rest - 1) // 2, rest // 2
     weights = np.bincount([(m - 1) // 2, m // 2], minlength=m + 1) / 2
     addends = [
-        lambda before, at: weights[before] * x[at],
-        lambda before, at: (at - before <= low).astype(float),
-        lambda before, at: (at - before <= high).astype(float),
+        lambda before, at: weights.take(before) * x[at],
+        lambda before, at: before >= at - low,
+        lambda before, at: before >= at - high,
     ]
     return addends, lambda median, i, j: median - (x[low + i.astype(int)] + x[high + j.astype(int)]) / 2
 
@@ -126,7 +126,7 @@ def _every_total(addend: Addend, m: int, n: int) -> Floats:
     totals = np.zeros(1)
     for before in range(m):
         at = np.arange(before, n - m + before + 1)
-        added = addend(np.full(len(at), before), at)
+        added = np.asarray(addend(np.full(len(at), before), at), dtype=float)
         if before:
             added = np.concatenate([totals[: math.comb(int(i), before)] + x for i, x in zip(at, added, strict=True)])
         totals = added
@@ -140,11 +140,11 @@ def _random_totals(
     generator = np.random.default_rng(seed)
     for start in range(0, draws, _DRAWS_AT_ONCE):
         size = min(_DRAWS_AT_ONCE, draws - start)
-        before, totals = np.zeros(size, int), np.zeros((len(addends), size))
+        before, totals = np.zeros(size, np.int32), np.zeros((len(addends), size))
         for at in np.arange(n)[:, None]:
             if at[0] % 1000 == 0:
                 progress((start + size * at[0] / n) / draws)
-            taken = generator.random(size) * (n - at) < m - before
+            taken = generator.integers(n - at[0], size=size, dtype=np.int32) < m - before
             for total, addend in zip(totals, addends, strict=True):
                 total += taken * addend(before, at)
             before += taken

@@ -14,7 +14,9 @@ from gmdesk.numerics.permutation import Null
 
 def _sd(values: Floats) -> Floats:
     """Exactly 0 for a resample of one repeated value."""
-    return np.asarray((values - values[:, :1]).std(axis=1, ddof=1))
+    n, shifted = values.shape[1], values - values[:, :1]
+    squares = np.einsum("ij,ij->i", shifted, shifted) - shifted.sum(axis=1) ** 2 / n
+    return np.asarray(np.sqrt(squares / (n - 1)))
 
 
 def _skewness(values: Floats) -> Floats:
@@ -40,7 +42,7 @@ def resample(
     ordered = [np.sort(each) for each in samples]  # so that sorting the sheet changes nothing
 
     def values(*rows: Ints) -> Floats:
-        each = [STATISTICS[statistic](sample[own]) for sample, own in zip(ordered, rows, strict=True)]
+        each = [STATISTICS[statistic](sample.take(own)) for sample, own in zip(ordered, rows, strict=True)]
         return np.column_stack([*each, each[0] - each[1]] if len(each) == 2 else each)
 
     return bootstrap(values, [len(each) for each in samples], resamples, seed, progress)
@@ -54,7 +56,7 @@ def bootstrap_t(samples: Sequence[Floats], mu: float, resamples: int, seed: int,
     means, centred = zip(*(centre(np.sort(each)) for each in samples), strict=True)
 
     def parts(*rows: Ints) -> Floats:
-        drawn = [sample[own] for sample, own in zip(centred, rows, strict=True)]
+        drawn = [sample.take(own) for sample, own in zip(centred, rows, strict=True)]
         estimate = drawn[0].mean(axis=1) - sum(each.mean(axis=1) for each in drawn[1:])
         return np.column_stack([estimate, np.sqrt(sum(_sd(each) ** 2 / each.shape[1] for each in drawn))])
 

@@ -81,7 +81,7 @@ def variance_ratio(ratio: float, df: int, error_df: int, confidence: float, alte
     level = (1 + confidence) / 2 if alternative == "two-sided" else confidence
     lower = 0.0 if alternative == "less" else ratio / float(special.fdtri(df, error_df, level))
     upper = math.inf if alternative == "greater" else ratio * float(special.fdtri(error_df, df, level))
-    p = {"less": below, "greater": above}.get(alternative, 2 * min(below, above))
+    p = {"less": below, "greater": above}.get(alternative, min(1.0, 2 * min(below, above)))
     return VarianceRatio(ratio, lower, upper, df, error_df, p)
 
 

@@ -109,6 +109,12 @@ def test_crossing_lines_lead_the_result():
     assert "can mislead" in gmdesk.run("ancova", data, columns="y", x="x", group="g").findings[0]
 
 
+def test_a_covariate_that_only_restates_the_groups_is_refused():
+    data = pd.DataFrame({"x": np.repeat([1, 2, 4], 3), "y": np.arange(9) ** 2, "g": np.repeat([*"abc"], 3)})
+    with pytest.raises(gmdesk.InputError, match="does not vary within any group"):
+        gmdesk.run("ancova", data, columns="y", x="x", group="g", sums_of_squares="1")
+
+
 def repeated():
     d = pd.read_csv(REFERENCE / "skeletons.csv")
     return pd.DataFrame({"a": d.femur - 438, "b": d.tibia - 362, "c": d.humerus - 313, "e": 4 * d["head"] - 172})

@@ -44,8 +44,8 @@ def test_exact_p_values_count_ties_even_in_decimals(statistic, offset):
     close(sides(ages(8) / 10 + offset, **options, paired=True), list(R["permutation_paired"][statistic].values()))
 
 
-def test_variances_are_compared_around_each_samples_mean():
-    close(sides(ages(6) + np.array([0, 500]), statistic="variance"), list(R["permutation_centred"].values()))
+def test_variances_are_compared_around_each_samples_median():
+    close(sides(ages(6) / 10 + np.array([0, 500]), statistic="variance"), list(R["permutation_centred"].values()))
 
 
 def within_sampling_error(p, expected, draws):
@@ -103,7 +103,7 @@ def test_each_statistic(statistic):
 
 
 def centred(values):
-    return values - values.mean()
+    return values - np.median(values)
 
 
 # Each takes a generator and a seed, and tests a null hypothesis that is true.

@@ -37,9 +37,8 @@ def main():
                 ours = seconds(partial(gmdesk.run, "permutation-test", data, **options))
                 settings = {"permutation_type": kind, "vectorized": True, "n_resamples": permutations, "rng": 1}
                 theirs = seconds(partial(stats.permutation_test, (a, b), partial(contrast, name, paired), **settings))
-                print(
-                    f"{2 * n:6}  {permutations:12}  {design:11}  {name:9}  {ours:7.3f} {theirs:7.3f} {theirs / ours:6.1f}"
-                )
+                times = f"{ours:7.3f} {theirs:7.3f} {theirs / ours:6.1f}"
+                print(f"{2 * n:6}  {permutations:12}  {design:11}  {name:9}  {times}")
 
 
 if __name__ == "__main__":

@@ -122,7 +122,7 @@ shares <- function(null, observed) list(two.sided = mean(abs(null) >= abs(observ
 statistics <- list(mean = function(a, b) mean(a) - mean(b), median = function(a, b) median(a) - median(b), variance = function(a, b) log(var(a) / var(b)))
 dealt <- function(f, x, y) shares(combn(14, 8, function(i) f(c(x, y)[i], c(x, y)[-i])), f(x, y))
 out$permutation <- lapply(statistics, dealt, x, y)
-out$permutation_centred <- dealt(statistics$variance, x - mean(x), y - mean(y))
+out$permutation_centred <- dealt(statistics$variance, x - median(x), y - median(y))
 y <- d$age[9:16]; statistics$median <- function(a, b) median(a - b)
 out$permutation_paired <- lapply(statistics, function(f) shares(apply(expand.grid(rep(list(c(FALSE, TRUE)), 8)), 1, function(s) f(ifelse(s, y, x), ifelse(s, x, y))), f(x, y)))
 out$permutation_large <- pvalue(oneway_test(age ~ site, droplevels(d[d$site != "Brod", ]), distribution = "exact"))[1]

@@ -16,6 +16,7 @@ from gmdesk.core.report import Finding, Report, Table, counts, finding, texts
 from gmdesk.core.terms import Part, spell_term
 from gmdesk.core.words import listing, quoted
 from gmdesk.figures.group_models import GroupLinesPlot, ResidualChecks
+from gmdesk.numerics.describe import is_constant
 from gmdesk.numerics.group_lines import GroupLines, group_lines
 from gmdesk.numerics.inference import holm
 from gmdesk.numerics.marginal_means import marginal_means
@@ -40,10 +41,21 @@ class Ancova(Analysis):
         if self.x in (*self.columns, self.group):
             raise InputError(f"{quoted(self.x)} is the covariate, and cannot also be a response or the group.")
         require_few_pairs(len(cases.groups(self.group).levels), len(self.columns))
+        self._require_a_slope(cases)
+
+    def _require_a_slope(self, cases: Cases) -> None:
+        x = cases.values(self.x)
+        if all(is_constant(x[rows]) for _, rows in cases.groups(self.group).split()):
+            raise InputError(
+                f"In the rows that can be used, {quoted(self.x)} does not vary within any group, so that its effect "
+                "cannot be told from theirs; use a one-way ANOVA."
+            )
 
     def report(self, cases: Cases, progress: Progress) -> Report:
         terms = [spell_term([Part(self.x)]), spell_term([Part(self.group, as_factor=True)])]
         models = fit_each(cases, self.columns, terms, self.sums_of_squares, progress)
+        for model in models.values():  # each has gaps of its own
+            self._require_a_slope(model.cases)
         anovas, fits = {name: each.anova for name, each in models.items()}, tuple(m.fit for m in models.values())
         codes = [each.cases.groups(self.group).codes for each in models.values()]
         lines = {
