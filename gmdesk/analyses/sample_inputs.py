@@ -4,7 +4,7 @@ from typing import Annotated
 
 from gmdesk.analyses.base import Analysis
 from gmdesk.analyses.cases import Cases
-from gmdesk.analyses.sample_tables import require_drawable
+from gmdesk.analyses.sample_tables import require_drawable, require_values
 from gmdesk.core.errors import InputError
 from gmdesk.core.options import Choice, Flag, Group, Levels, Number, Variables
 from gmdesk.core.words import listing, quoted
@@ -48,6 +48,13 @@ class TwoSamples(Analysis):
 
     def check(self, cases: Cases) -> None:
         require_two(cases, self.columns, self.group)
+
+    def compared(self, cases: Cases, fewest: int = 2, within: bool = False) -> tuple[Samples, Compared]:
+        samples = cases.samples(self.columns, self.group, self.levels)
+        require_values(samples, fewest, "The test")
+        pairs = by_variable(samples)
+        require_some_variation(pairs, within)
+        return samples, pairs
 
 
 class SeveralSamples(Analysis):

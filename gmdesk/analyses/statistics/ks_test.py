@@ -10,8 +10,7 @@ from gmdesk.analyses.comparison_tables import (
     tally,
     verdict,
 )
-from gmdesk.analyses.sample_inputs import Exact, TwoSamples, by_variable, require_some_variation
-from gmdesk.analyses.sample_tables import require_values
+from gmdesk.analyses.sample_inputs import Exact, TwoSamples
 from gmdesk.core.errors import InputError
 from gmdesk.core.progress import Progress
 from gmdesk.core.report import Finding, Report, Table, finding, texts
@@ -31,10 +30,7 @@ class KolmogorovSmirnov(TwoSamples):
     confidence: Confidence = 0.95
 
     def report(self, cases: Cases, progress: Progress) -> Report:
-        samples = cases.samples(self.columns, self.group, self.levels)
-        require_values(samples, 2, "The test")
-        pairs = by_variable(samples)
-        require_some_variation(pairs)
+        samples, pairs = self.compared(cases)
         if self.exact and any(len(a.values) + len(b.values) > MOST_EXACT_VALUES for a, b in pairs.values()):
             raise InputError(f"An exact p takes too long beyond {MOST_EXACT_VALUES:,} values; leave it automatic.")
         tests = [smirnov(a.values, b.values, self.alternative, self.exact) for a, b in pairs.values()]

@@ -13,8 +13,7 @@ from gmdesk.analyses.comparison_tables import (
     tally,
     unbounded_notes,
 )
-from gmdesk.analyses.sample_inputs import Exact, TwoSamples, by_variable, require_some_variation
-from gmdesk.analyses.sample_tables import require_values
+from gmdesk.analyses.sample_inputs import Exact, TwoSamples
 from gmdesk.core.errors import InputError
 from gmdesk.core.progress import Progress
 from gmdesk.core.report import Finding, Report, Table, finding, shares, texts
@@ -33,10 +32,7 @@ class MannWhitney(TwoSamples):
     confidence: Confidence = 0.95
 
     def report(self, cases: Cases, progress: Progress) -> Report:
-        samples = cases.samples(self.columns, self.group, self.levels)
-        require_values(samples, 1, "The test")
-        pairs = by_variable(samples)
-        require_some_variation(pairs)
+        samples, pairs = self.compared(cases, fewest=1)
         tests: list[RankTest] = []
         for a, b in pairs.values():
             progress(len(tests) / len(pairs))

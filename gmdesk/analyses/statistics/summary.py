@@ -5,13 +5,15 @@ import numpy as np
 from gmdesk.analyses.base import Analysis
 from gmdesk.analyses.cases import Cases
 from gmdesk.analyses.common_options import Columns, Confidence, SplitBy
+from gmdesk.analyses.comparison_tables import LIMITS, box_plot, means_plot, record_fields
 from gmdesk.analyses.sample_tables import require_drawable, sample_fields
 from gmdesk.core.options import Numbers
 from gmdesk.core.progress import Progress
 from gmdesk.core.report import Finding, Report, Table, counts, finding, matrix, numbers, shares
-from gmdesk.figures.boxes import BoxPlot, MeansPlot
 from gmdesk.figures.samples import Sample
 from gmdesk.numerics.describe import Description, describe
+
+_QUARTILES = {"Min": "minimum", "Q1": "q1", "Median": "median", "Q3": "q3", "Max": "maximum"}
 
 
 class Summary(Analysis):
@@ -53,31 +55,18 @@ class Summary(Analysis):
                 *sample_fields(samples, each),
                 counts("n", column("n")),
                 counts("Missing", missing),
-                numbers("Mean", column("mean")),
-                numbers("CI lower", column("lower")),
-                numbers("CI upper", column("upper")),
-                numbers("SE", column("se")),
-                numbers("SD", column("sd")),
-                numbers("Variance", column("variance")),
+                *record_fields(described, {"Mean": "mean", **LIMITS, "SE": "se", "SD": "sd", "Variance": "variance"}),
                 shares("CV", column("cv")),
-                numbers("Min", column("minimum")),
-                numbers("Q1", column("q1")),
-                numbers("Median", column("median")),
-                numbers("Q3", column("q3")),
-                numbers("Max", column("maximum")),
+                *record_fields(described, _QUARTILES),
                 numbers("Range", np.subtract(column("maximum"), column("minimum"))),
                 *matrix([f"Quantile {share:g}" for share in self.quantiles], np.array(extra)),
-                numbers("Skewness", column("skewness")),
-                numbers("Kurtosis", column("kurtosis")),
+                *record_fields(described, {"Skewness": "skewness", "Kurtosis": "kurtosis"}),
             ],
             note=f"CI is the {100 * self.confidence:g}% confidence interval of the mean. Kurtosis is 0 for a "
             "normal distribution. A blank needs more values, values that vary or, for the CV, no negative ones.",
             sideways=len(each) <= 12,
         )
-        plots = [
-            BoxPlot(key="boxes", title="Boxes", samples=samples),
-            MeansPlot(key="means", title="Means", samples=samples, confidence=self.confidence),
-        ]
+        plots = [box_plot(samples), means_plot(samples, self.confidence)]
         return Report([self._finding(each, described)], plots, [table])
 
     def _finding(self, each: list[tuple[str, Sample]], described: list[Description]) -> Finding:

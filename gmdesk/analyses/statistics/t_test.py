@@ -9,8 +9,7 @@ from gmdesk.analyses.comparison_tables import (
     tally,
     two_sample_tables,
 )
-from gmdesk.analyses.sample_inputs import TwoSamples, by_variable, require_some_variation
-from gmdesk.analyses.sample_tables import require_values
+from gmdesk.analyses.sample_inputs import TwoSamples
 from gmdesk.core.progress import Progress
 from gmdesk.core.report import Finding, Report
 from gmdesk.numerics.describe import describe
@@ -28,10 +27,7 @@ class TwoSampleT(TwoSamples):
     confidence: Confidence = 0.95
 
     def report(self, cases: Cases, progress: Progress) -> Report:
-        samples = cases.samples(self.columns, self.group, self.levels)
-        require_values(samples, 2, "A t test")
-        pairs = by_variable(samples)
-        require_some_variation(pairs, within=True)
+        samples, pairs = self.compared(cases, within=True)
         first, second = (sample.level.name for sample in samples.of(0))
         compared = [
             compare_means(describe(a.values), describe(b.values), self.confidence, self.alternative)
