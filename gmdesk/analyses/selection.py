@@ -112,7 +112,8 @@ def _check_count(sheet: Sheet, kind: Variables, names: Sequence[str], title: str
         raise InputError(f"{title} works on one landmark set; {way}.")
     variables = len(names) + sum(len(landmarks.column_ids) - 1 for landmarks in sets)
     if variables < kind.at_least:
-        raise InputError(f"{title} needs at least {kind.at_least} columns, but has {variables}.")
+        noun = "factors" if isinstance(kind, Factors) else "columns"
+        raise InputError(f"{title} needs at least {kind.at_least} {noun}, but has {variables}.")
     if kind.at_most is not None and variables > kind.at_most:
         raise InputError(f"{title} takes at most {count(kind.at_most, 'column')}, but has {variables}.")
 

@@ -81,6 +81,8 @@ def test_pairs_in_rows_are_matched_by_individual_and_not_by_order():
             "same in every",
         ),
         ("sign-test", pd.DataFrame({"extra": [2, 2, 2]}), {"mu": 2}, "nothing to test"),
+        ("proportion", sleep(), {}, "holds measurements"),
+        ("proportion", sleep(), {"columns": "drug", "share": 0.3}, "name the category"),
         ("mann-whitney", sleep(), {"group": "person"}, "--levels"),
     ],
 )

@@ -52,6 +52,9 @@ class Proportion(Analysis):
     def check(self, cases: Cases) -> None:
         if (self.successes is None) != (self.trials is None) or not (self.trials or self.columns):
             raise InputError("Choose columns, or type both a count and what it is out of (--successes, --trials).")
+        for name in () if self.trials or self.category else self.columns or ():
+            if cases.sheet.column(name).kind == "number" and (cases.values(name) % 1 > 0).any():
+                raise InputError(f"{quoted(name)} holds measurements; choose a column of categories, such as 0 and 1.")
         if self.share and not (self.trials or self.category):
             raise InputError("To test a share, name the category that it is the share of (--category).")
         if self.trials and (self.successes or 0) > self.trials:
