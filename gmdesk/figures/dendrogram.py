@@ -1,54 +1,157 @@
-"""A tree, lying on its side so that names read normally."""
+"""Trees, lying on their side so that names read normally."""
+
+from dataclasses import replace
+from typing import Annotated
 
 import numpy as np
 
-from gmdesk.core.arrays import Floats
-from gmdesk.core.groups import Specimens
-from gmdesk.core.marks import INK, Axis, Figure, Lines, Points
+from gmdesk.core.arrays import Floats, Ints
+from gmdesk.core.groups import Groups, Level, Specimens
+from gmdesk.core.marks import (
+    FAINT,
+    INK,
+    MUTED,
+    Axis,
+    Figure,
+    Guide,
+    Lines,
+    Mark,
+    Points,
+    Polygons,
+    Texts,
+    rectangle,
+    segments,
+)
+from gmdesk.core.options import Choice, Flag
 from gmdesk.core.report import Plot
-from gmdesk.figures.scatter import group_keys
-from gmdesk.numerics.hierarchy import layout
+from gmdesk.figures.clusters import MOST_CLUSTERS, Clusters
+from gmdesk.figures.scatter import group_keys, specimen_marks
+from gmdesk.numerics.hierarchy import cut_edges, layout
+from gmdesk.numerics.partitions import size_order
+from gmdesk.numerics.trees import depths
 
 _LEAVES_IN_USUAL_HEIGHT = 22
 _MOST_LEAVES_NAMED_AT_ONCE = 200
+_SUPPORT = "Numbers at the branches are bootstrap support (%)."
 
 
-class Dendrogram(Plot):
+class TreePlot(Plot):
     merges: Floats
     specimens: Specimens
     distance: str
+    support: Floats | None = None  # for each merge
 
-    def draw(self) -> Figure:
-        n = len(self.specimens)
+    def sideways(self, across: Floats, specimens: Specimens, behind: list[Mark], caption: str) -> Figure:
+        """`across` is each node's place along the distance axis."""
+        n = len(specimens)
         leaf_places = layout(self.merges)[0][:n]
-        places = leaf_places.tolist()
+        places = leaf_places.astype(float).tolist()
         children = self.merges[:, :2].astype(int)
         for left, right in children.tolist():
             places.append((places[left] + places[right]) / 2)
-        heights = np.append(np.zeros(n), self.merges[:, 2])
-        pen_up = np.full(n - 1, np.nan)
-        left_y, right_y = np.array(places)[children].T
-        x = np.column_stack([heights[children[:, 0]], heights[n:], heights[n:], heights[children[:, 1]], pen_up])
+        down, pen_up = np.array(places), np.full(n - 1, np.nan)
+        left_y, right_y = down[children].T
+        x = np.column_stack([across[children[:, 0]], across[n:], across[n:], across[children[:, 1]], pen_up])
         y = np.column_stack([left_y, left_y, right_y, right_y, pen_up])
         named = n <= _MOST_LEAVES_NAMED_AT_ONCE
         leaves = [
-            Points(
-                np.zeros(len(rows)),
-                leaf_places[rows].astype(float),
-                level.colour,
-                level.symbol,
-                size=7 if named else 4,
-                opacity=1,
-                rows=rows,
-            )
-            for level, rows in self.specimens.split()
+            Points(across[rows], down[rows], level.colour, level.symbol, size=7 if named else 4, opacity=1, rows=rows)
+            for level, rows in specimens.split()
         ]
-        names = tuple(self.specimens.names[row] for row in np.argsort(leaf_places).tolist())
+        names = tuple(specimens.names[row] for row in np.argsort(leaf_places).tolist())
         return Figure(
             Axis(self.distance),
             Axis(categories=names, reversed=True),
-            (Lines(x.ravel(), y.ravel(), INK, width=1), *leaves),
+            (*behind, Lines(x.ravel(), y.ravel(), INK, width=1), *leaves, *self.support_marks(across, down)),
+            legend=group_keys(specimens),
+            specimens=specimens,
+            caption=f"{caption} {_SUPPORT * (self.support is not None)}".strip(),
+            height=max(1, n / _LEAVES_IN_USUAL_HEIGHT) if named else 1.3,
+        )
+
+    def support_marks(self, x: Floats, y: Floats) -> list[Mark]:
+        if self.support is None:
+            return []
+        steps = np.flatnonzero(~np.isnan(self.support))[::-1]  # the larger branches get a place first
+        nodes = steps + len(self.specimens)
+        return [Texts(x[nodes], y[nodes], tuple(f"{100 * share:.0f}" for share in self.support[steps]))]
+
+
+class Dendrogram(TreePlot):
+    automatic: int  # the number of clusters while none is asked for
+
+    clusters: Clusters = None
+    show_cut: Annotated[bool, Flag("Show the cut")] = True
+
+    def draw(self) -> Figure:
+        n = len(self.specimens)
+        heights = np.append(np.zeros(n), self.merges[:, 2])
+        if not self.show_cut:
+            return self.sideways(heights, self.specimens, [], "")
+        count, starts = min(self.clusters or self.automatic, n - 1), layout(self.merges)[0]
+        edges = cut_edges(self.merges, starts, count)
+        runs = np.searchsorted(edges, starts[:n], side="right") - 1
+        numbers = np.argsort(size_order(runs, self.specimens.ids, count))
+        at = float(self._rising[n - count - 1 : n - count + 1].mean())
+        specimens = self.specimens
+        if specimens.groups is None:
+            levels = tuple(Level.nth(index, f"Cluster {index + 1}") for index in range(count))
+            specimens = replace(specimens, groups=Groups("Cluster", numbers[runs], levels))
+        marks = [*_bands(edges, runs, numbers, at), Guide(x=at, colour=MUTED, dashed=True, sets="clusters")]
+        return self.sideways(heights, specimens, marks, "Drag the dashed line to cut the tree elsewhere.")
+
+    @property
+    def _rising(self) -> Floats:
+        """Centroid linkage can join below an earlier merge, which no straight line can cut."""
+        return np.maximum.accumulate(self.merges[:, 2])
+
+    def dragged(self, option: str, position: float) -> int:
+        return int(np.clip(np.count_nonzero(self._rising > position) + 1, 2, min(len(self.merges), MOST_CLUSTERS)))
+
+
+def _bands(edges: Ints, runs: Ints, numbers: Ints, cut: float) -> list[Mark]:
+    """A shaded band behind each cluster, with its number. A click on it selects its specimens."""
+    ends = np.append(edges[1:], len(runs))
+    rings = tuple(rectangle(0, cut, start - 0.42, end - 0.58) for start, end in zip(edges, ends, strict=True))
+    members = tuple(np.split(np.argsort(runs, kind="stable"), edges[1:]))
+    titles = tuple(f"Cluster {number + 1}" for number in numbers.tolist())
+    return [
+        Polygons(rings, MUTED, opacity=0.13, outline=0, rows=members),
+        Texts(np.full(len(edges), cut), edges.astype(float), titles, MUTED),
+    ]
+
+
+class Phylogram(TreePlot):
+    """A tree whose branches have lengths of their own."""
+
+    lengths: Floats
+
+    form: Annotated[str, Choice("Draw", {"rooted": "Rooted", "unrooted": "Unrooted"})] = "rooted"
+
+    def draw(self) -> Figure:
+        lengths, n = np.maximum(self.lengths, 0), len(self.specimens)
+        starts, sizes = layout(self.merges)
+        if self.form == "rooted":
+            across = depths(self.merges, lengths)
+            at = np.column_stack([across[:n], starts[:n]])
+            leaders = Lines(*segments(at * (0, 1), at), FAINT, width=0.6, opacity=0.6)  # from the names to the tips
+            return self.sideways(across, self.specimens, [leaders], "Only distances along the branches count.")
+        # Each branch points to the middle of a wedge as wide as its share of the leaves, so that none cross.
+        angles = 2 * np.pi * (starts + sizes / 2) / n
+        xy = depths(self.merges, lengths[:, None] * np.column_stack([np.cos(angles), np.sin(angles)]))
+        children = self.merges[:, :2].astype(int).ravel()
+        marks = [
+            Lines(*segments(np.repeat(xy[n:], 2, axis=0), xy[children]), INK, width=1),
+            *specimen_marks(xy[:n], self.specimens, labels=True),
+            *self.support_marks(xy[:, 0], xy[:, 1]),
+        ]
+        return Figure(
+            Axis(self.distance),
+            Axis(visible=False),
+            tuple(marks),
             legend=group_keys(self.specimens),
             specimens=self.specimens,
-            height=max(1, n / _LEAVES_IN_USUAL_HEIGHT) if named else 1.3,
+            equal_scales=True,
+            caption=_SUPPORT * (self.support is not None),
+            height=1.3,
         )

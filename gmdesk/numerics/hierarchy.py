@@ -1,11 +1,12 @@
-"""Agglomerative clustering. A tree is SciPy's linkage matrix: two children, a height and a size per merge."""
+"""Hierarchical clustering. A tree is SciPy's linkage matrix: two children, a height and a size per merge."""
 
+import heapq
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from gmdesk.core.arrays import Floats, Ints
+from gmdesk.core.arrays import Bools, Floats, Ints
 from gmdesk.core.lazy import fastcluster, spatial
 from gmdesk.core.limits import require_memory
 from gmdesk.core.progress import Progress, silent
@@ -20,16 +21,17 @@ class Tree:
     tied: bool = False  # some merge could as well have joined another pair
 
 
-def agglomerate(space: Space, linkage: str) -> Tree:
+def agglomerate(space: Space, linkage: str, tie_rule: bool = True) -> Tree:
     n = len(space.points)
-    if n <= MOST_ROWS_FOR_TIE_RULE and linkage != "single":
+    if tie_rule and n <= MOST_ROWS_FOR_TIE_RULE and linkage != "single":
         distances = space.condensed()
         # Measurements in whole millimetres tie often, and then the order of merging changes the tree.
         if not np.diff(np.sort(distances)).all():
             return _merge_in_row_order(spatial.distance.squareform(distances), linkage)
     if linkage in ("ward", "centroid", "single") and space.is_euclidean:
         return Tree(fastcluster.linkage_vector(space.points - space.points.mean(axis=0), linkage))
-    require_memory(4.0 * n * n, f"Clustering {n:,} rows by {linkage} linkage", "Ward's method needs far less")
+    way_out = "Ward's method on Euclidean distances needs far less"
+    require_memory(4.0 * n * n, f"Clustering {n:,} rows by {linkage} linkage", way_out)
     return Tree(fastcluster.linkage(space.condensed(), linkage, preserve_input=False))
 
 
@@ -65,6 +67,46 @@ def _merge_in_row_order(distances: Floats, linkage: str) -> Tree:
     return Tree(merges, tied)
 
 
+def divide(space: Space, progress: Progress = silent) -> Tree:
+    """Divisive analysis (DIANA): the widest cluster is split, and its diameter is the height of the split."""
+    distances = space.square(copies=3)
+    n = len(distances)
+    merges = np.empty((n - 1, 4))
+    # Each waits with its diameter, its first row, its rows, and the place in `merges` that is to name it.
+    waiting = [(-float(distances.max()), 0, np.arange(n), (-1, -1))]
+    for step in range(n - 2, -1, -1):
+        progress(1 - step / n)
+        diameter, _, rows, place = heapq.heappop(waiting)
+        if step < n - 2:
+            merges[place] = n + step
+        merges[step, 2:] = -diameter, len(rows)
+        own = distances[np.ix_(rows, rows)]
+        splinter = _splinter_group(own)
+        for side, members in enumerate((splinter == splinter[0], splinter != splinter[0])):
+            if len(part := rows[members]) == 1:
+                merges[step, side] = part[0]
+            else:
+                heapq.heappush(waiting, (-float(own[np.ix_(members, members)].max()), int(part[0]), part, (step, side)))
+    return Tree(merges)
+
+
+def _splinter_group(distances: Floats) -> Bools:
+    """The most remote row leaves, and others follow while one is on average nearer to those that left."""
+    n, to_all = len(distances), distances.sum(axis=1)
+    gone, to_gone = np.zeros(n, bool), np.zeros(n)
+    row = int(to_all.argmax())
+    for size in range(1, n):
+        gone[row] = True
+        to_gone += distances[row]
+        if size == n - 1:
+            break
+        pull = np.where(gone, -np.inf, (to_all - to_gone) / (n - size - 1) - to_gone / size)
+        row = int(pull.argmax())
+        if pull[row] <= 0:
+            break
+    return gone
+
+
 def layout(merges: Floats) -> tuple[Ints, Ints]:
     """Where in the row of leaves each node starts, and its number of leaves. No recursion: trees get deep."""
     n = len(merges) + 1
@@ -75,30 +117,6 @@ def layout(merges: Floats) -> tuple[Ints, Ints]:
     return np.array(starts), np.array(sizes)
 
 
-def cophenetic_correlation(space: Space, merges: Floats, progress: Progress = silent) -> float:
-    """Between the distances and the heights at which pairs join, in memory linear in the rows."""
-    n = len(merges) + 1
-    starts, sizes = layout(merges)
-    ordered = replace(space, points=space.points[np.argsort(starts[:n])])
-    left, right = merges[:, :2].astype(int).T
-    pairs, heights = sizes[left] * sizes[right], merges[:, 2]
-    total = n * (n - 1) / 2
-    heights = heights - pairs @ heights / total
-    # Two leaves join in the latest of the merges between the neighbours that lie from one to the other.
-    merge_after = np.empty(n - 1, np.int32)
-    merge_after[starts[right] - 1] = np.arange(n - 1)
-    shift = float(ordered.between(slice(0, 1), slice(1, n)).mean())
-    sums = np.zeros(3)
-    for start in range(0, n - 1, 64):
-        progress(1 - (1 - start / n) ** 2)
-        block = ordered.between(slice(start, min(start + 64, n - 1)), slice(start + 1, n))
-        block -= shift
-        for offset, row in enumerate(block):
-            apart = row[offset:]
-            sums += (
-                apart.sum(),
-                apart @ apart,
-                apart @ heights.take(np.maximum.accumulate(merge_after[start + offset :])),
-            )
-    spread = (sums[1] - sums[0] ** 2 / total) * (pairs @ heights**2)
-    return float(sums[2] / math.sqrt(spread)) if spread > 1e-24 * (total * shift**2) ** 2 else math.nan
+def cut_edges(merges: Floats, starts: Ints, clusters: int) -> Ints:
+    """Where in the row of leaves each cluster starts once the last merges are undone. `starts` is from `layout`."""
+    return np.sort(np.append(0, starts[merges[len(merges) + 1 - clusters :, 1].astype(int)]))

@@ -3,5 +3,5 @@ SECTIONS = {
     "-Tests": ("hotelling", "manova", "permanova", "anosim", "mantel", "distances"),
     "Assumptions and outliers": ("box-m", "multinormality", "mahalanobis"),
     "-Classification": ("lda", "qda", "svm", "compare-classifiers"),
-    "-Clustering": ("cluster",),
+    "-Clustering": ("cluster", "kmeans", "mixture", "neighbour-joining"),
 }
