@@ -34,6 +34,12 @@ def chance(study: Study) -> float:
     return float(sizes[study.priors == study.priors.max()].mean() / sizes.sum())
 
 
+def against_chance(accuracy: float, balanced: float) -> str:
+    """The end of the leading sentence. Leaning to a large group beats chance without telling any groups apart."""
+    warning = ", but the groups' accuracies average only {balanced:share}" * bool(balanced < accuracy - 0.05)
+    return warning + "; chance would give {chance:share}."
+
+
 def accuracies(study: Study, outcome: Outcome) -> tuple[Ints, Floats, Floats, Floats, Floats]:
     """For each group and then for all: rows tested, the share right, its interval, and that by resubstitution."""
     codes, groups = study.groups.codes, len(study.priors)
@@ -100,9 +106,11 @@ def classification_report(study: Study, outcomes: Sequence[Outcome]) -> Report:
 
 def _findings(study: Study, outcome: Outcome) -> list[Finding]:
     sizes, right, _, _, apparent = accuracies(study, outcome)
+    balanced = np.nanmean(right[:-1])
     findings = [
         finding(
-            f"{{accuracy:share}} classified correctly ({study.validation}); chance would give {{chance:share}}.",
+            f"{{accuracy:share}} classified correctly ({study.validation}){against_chance(right[-1], balanced)}",
+            balanced=balanced,
             accuracy=right[-1],
             chance=chance(study),
         ),
@@ -110,7 +118,7 @@ def _findings(study: Study, outcome: Outcome) -> list[Finding]:
     ]
     if (largest := sizes[:-1].max() / sizes[-1]) > 1 / len(study.priors) + 0.1:
         said = "The largest group alone is {largest:share} of all; the groups' accuracies average {balanced:share}."
-        findings.append(finding(said, largest=largest, balanced=np.nanmean(right[:-1])))
+        findings.append(finding(said, largest=largest, balanced=balanced))
     if null := outcome.null:
         dealt = (
             "all {permutations} ways to deal out the groups" if null.exact else "{permutations} shuffles of the groups"

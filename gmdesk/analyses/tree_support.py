@@ -22,12 +22,6 @@ Bootstrap = Annotated[
 _FEW_VARIABLES = 10
 
 
-def require_differences(apart: Floats, distances: Distances) -> None:
-    """Rows that differ can still be at no distance, as those in proportion are by their cosine."""
-    if apart.max() <= (1e-14 if distances.space.metric in ("correlation", "cosine") else 0):
-        raise InputError(f"All {distances.name} distances are zero; choose other columns or another distance.")
-
-
 def supported(
     tree: Branches,
     distances: Distances,

@@ -41,7 +41,9 @@ class TreePlot(Plot):
     distance: str
     support: Floats | None = None  # for each merge
 
-    def sideways(self, across: Floats, specimens: Specimens, behind: list[Mark], caption: str) -> Figure:
+    def sideways(
+        self, across: Floats, specimens: Specimens, behind: list[Mark], caption: str, titles: Texts | None = None
+    ) -> Figure:
         """`across` is each node's place along the distance axis."""
         n = len(specimens)
         leaf_places = layout(self.merges)[0][:n]
@@ -62,19 +64,24 @@ class TreePlot(Plot):
         return Figure(
             Axis(self.distance),
             Axis(categories=names, reversed=True),
-            (*behind, Lines(x.ravel(), y.ravel(), INK, width=1), *leaves, *self.support_marks(across, down)),
+            (*behind, Lines(x.ravel(), y.ravel(), INK, width=1), *leaves, *self.label_marks(across, down, titles)),
             legend=group_keys(specimens),
             specimens=specimens,
             caption=f"{caption} {_SUPPORT * (self.support is not None)}".strip(),
             height=max(1, n / _LEAVES_IN_USUAL_HEIGHT) if named else 1.3,
         )
 
-    def support_marks(self, x: Floats, y: Floats) -> list[Mark]:
-        if self.support is None:
+    def label_marks(self, x: Floats, y: Floats, first: Texts | None) -> list[Mark]:
+        """Support and other labels are one mark, so that they keep out of each other's way."""
+        parts = [first] if first else []
+        if self.support is not None:
+            steps = np.flatnonzero(~np.isnan(self.support))[::-1]  # the larger branches get a place first
+            nodes = steps + len(self.specimens)
+            parts.append(Texts(x[nodes], y[nodes], tuple(f"{100 * share:.0f}" for share in self.support[steps])))
+        if not parts:
             return []
-        steps = np.flatnonzero(~np.isnan(self.support))[::-1]  # the larger branches get a place first
-        nodes = steps + len(self.specimens)
-        return [Texts(x[nodes], y[nodes], tuple(f"{100 * share:.0f}" for share in self.support[steps]))]
+        texts = tuple(text for part in parts for text in part.texts)
+        return [Texts(np.concatenate([part.x for part in parts]), np.concatenate([part.y for part in parts]), texts)]
 
 
 class Dendrogram(TreePlot):
@@ -97,8 +104,9 @@ class Dendrogram(TreePlot):
         if specimens.groups is None:
             levels = tuple(Level.nth(index, f"Cluster {index + 1}") for index in range(count))
             specimens = replace(specimens, groups=Groups("Cluster", numbers[runs], levels))
-        marks = [*_bands(edges, runs, numbers, at), Guide(x=at, colour=MUTED, dashed=True, sets="clusters")]
-        return self.sideways(heights, specimens, marks, "Drag the dashed line to cut the tree elsewhere.")
+        marks = [_bands(edges, runs, at), Guide(x=at, colour=MUTED, dashed=True, sets="clusters")]
+        titles = Texts(np.full(count, at), edges.astype(float), tuple(f"Cluster {number + 1}" for number in numbers))
+        return self.sideways(heights, specimens, marks, "Drag the dashed line to cut the tree elsewhere.", titles)
 
     @property
     def _rising(self) -> Floats:
@@ -109,16 +117,12 @@ class Dendrogram(TreePlot):
         return int(np.clip(np.count_nonzero(self._rising > position) + 1, 2, min(len(self.merges), MOST_CLUSTERS)))
 
 
-def _bands(edges: Ints, runs: Ints, numbers: Ints, cut: float) -> list[Mark]:
-    """A shaded band behind each cluster, with its number. A click on it selects its specimens."""
+def _bands(edges: Ints, runs: Ints, cut: float) -> Mark:
+    """A shaded band behind each cluster. A click on it selects its specimens."""
     ends = np.append(edges[1:], len(runs))
     rings = tuple(rectangle(0, cut, start - 0.42, end - 0.58) for start, end in zip(edges, ends, strict=True))
     members = tuple(np.split(np.argsort(runs, kind="stable"), edges[1:]))
-    titles = tuple(f"Cluster {number + 1}" for number in numbers.tolist())
-    return [
-        Polygons(rings, MUTED, opacity=0.13, outline=0, rows=members),
-        Texts(np.full(len(edges), cut), edges.astype(float), titles, MUTED),
-    ]
+    return Polygons(rings, MUTED, opacity=0.13, outline=0, rows=members)
 
 
 class Phylogram(TreePlot):
@@ -142,8 +146,8 @@ class Phylogram(TreePlot):
         children = self.merges[:, :2].astype(int).ravel()
         marks = [
             Lines(*segments(np.repeat(xy[n:], 2, axis=0), xy[children]), INK, width=1),
-            *specimen_marks(xy[:n], self.specimens, labels=True),
-            *self.support_marks(xy[:, 0], xy[:, 1]),
+            *specimen_marks(xy[:n], self.specimens),
+            *self.label_marks(xy[:, 0], xy[:, 1], Texts(xy[:n, 0], xy[:n, 1], self.specimens.names)),
         ]
         return Figure(
             Axis(self.distance),

@@ -4,8 +4,9 @@ import numpy as np
 
 from gmdesk.core.arrays import Floats, Ints
 
-_MOST_ROWS_SEARCHED = 2000  # beyond this the starts are tried on a sample, and the best go on to all rows
-_ROWS_POLISHED = 8000  # over all starts: every start of a small sample, and the best few of a large one
+_MOST_ROWS_SEARCHED = 2000  # beyond this the starts are tried on a sample, and the best goes on to all rows
+_FINALISTS = 3
+_RELOCATIONS = 4  # rounds in which one centre of the best partition is moved elsewhere
 _CELLS_AT_ONCE = 1_000_000
 _MOST_ROUNDS = 100
 
@@ -16,14 +17,29 @@ def k_means(points: Floats, clusters: int, starts: int, seed: int) -> Ints:
     size = max(_MOST_ROWS_SEARCHED, 20 * clusters)
     sample = points[random.choice(len(points), size, replace=False)] if len(points) > size else points
     step = max(1, _CELLS_AT_ONCE // (len(sample) * clusters))
-    seeds = (spread_centres(sample, clusters, min(step, starts - done), random) for done in range(0, starts, step))
-    labels = np.vstack([_settle(sample, centres, _MOST_ROUNDS // 4) for centres in seeds])
-    best = np.unique(_unexplained(sample, labels, clusters).round(12), return_index=True)[1]
-    centres = _centres(sample, labels[best[: max(3, _ROWS_POLISHED // len(points))]], clusters)[0]
-    finalists = np.array(
-        [_move_singly(points, _settle(points, each[None], _MOST_ROUNDS)[0], clusters) for each in centres]
-    )
-    return np.asarray(finalists[_unexplained(points, finalists, clusters).round(12).argmin()])
+
+    def best_of(centres: Floats, rivals: list[Ints]) -> Ints:
+        batches = (centres[done : done + step] for done in range(0, len(centres), step))
+        labels = np.vstack([_settle(sample, batch, _MOST_ROUNDS // 10) for batch in batches])
+        order = np.unique(_unexplained(sample, labels, clusters), return_index=True)[1]
+        finalists = np.array([*rivals, *(_finish(sample, labels[index], clusters) for index in order[:_FINALISTS])])
+        return np.asarray(finalists[_unexplained(sample, finalists, clusters).argmin()])
+
+    seeds = [spread_centres(sample, clusters, min(step, starts - done), random) for done in range(0, starts, step)]
+    best = best_of(np.vstack(seeds), [])
+    # With many clusters, a good partition with one centre moved is a far better start than a fresh one.
+    for _ in range(_RELOCATIONS if (tries := starts // _RELOCATIONS) else 0):
+        centres = np.repeat(_centres(sample, best[None], clusters)[0], tries, axis=0)
+        centres[np.arange(tries), np.arange(tries) % clusters] = random.choice(sample, tries)
+        best = best_of(centres, [best])
+    if sample is points:
+        return best
+    return _finish(points, nearest_centres(points, _centres(sample, best[None], clusters)[0])[0], clusters)
+
+
+def _finish(points: Floats, labels: Ints, clusters: int) -> Ints:
+    centres = _centres(points, labels[None], clusters)[0]
+    return _move_singly(points, _settle(points, centres, _MOST_ROUNDS)[0], clusters)
 
 
 def spread_centres(points: Floats, clusters: int, starts: int, random: np.random.Generator) -> Floats:
@@ -55,9 +71,11 @@ def _centres(points: Floats, labels: Ints, clusters: int) -> tuple[Floats, Float
 
 
 def _unexplained(points: Floats, labels: Ints, clusters: int) -> Floats:
-    each = (_centres(points, own[None], clusters) for own in labels)
-    between = np.array([sizes[0] @ (centres[0] ** 2).sum(axis=1) for centres, sizes in each])
-    return np.asarray(1 - between / ((points * points).sum() or 1))
+    """Rounded, so that partitions which differ only in their numbering are equal."""
+    step = max(1, _CELLS_AT_ONCE // (len(points) * clusters))
+    each = (_centres(points, labels[done : done + step], clusters) for done in range(0, len(labels), step))
+    between = np.concatenate([(sizes * (centres * centres).sum(axis=2)).sum(axis=1) for centres, sizes in each])
+    return np.asarray(1 - between / ((points * points).sum() or 1)).round(12)
 
 
 def _settle(points: Floats, centres: Floats, rounds: int) -> Ints:

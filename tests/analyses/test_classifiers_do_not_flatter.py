@@ -59,6 +59,12 @@ def test_noise_gives_chance_for_all_five_on_the_same_folds(variables):
     assert np.mean([table.Accuracy for table in tables], axis=0) == pytest.approx([1 / 3] * 5, abs=0.06)
 
 
+def test_leaning_to_the_large_group_is_said_in_the_leading_sentence():
+    result = run("svm", noise(0, 10, sizes=(9, 45)), cost=100, gamma=1)
+    assert result.values["accuracy"] > 0.75
+    assert "but the groups' accuracies average only 50.0%" in result.findings[0]
+
+
 def test_svm_by_itself_is_the_svm_of_the_comparison():
     alone, compared = (run(name, noise(1, 40, 0.3)).tables["posteriors"] for name in ("svm", "compare-classifiers"))
     assert alone.reset_index().equals(compared.loc["SVM"].reset_index(drop=True))

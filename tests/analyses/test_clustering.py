@@ -196,6 +196,12 @@ def test_bic_chooses_the_model_of_mclust():
     assert {"clusters": values["clusters"], "model": {"shared": "E", "full": "V"}[values["covariance"]]} == R["chosen"]
 
 
+def test_components_do_not_hand_one_cluster_its_correlations_for_free():
+    result = gmdesk.run("mixture", example("ape-skulls"), columns="landmarks", group="species")
+    assert result.values["clusters"] >= 3
+    assert "Uncorrelated" not in set(result.tables["models"].Covariances)
+
+
 @pytest.mark.parametrize(("rows", "variables"), [(40, 1), (45, 3), (30, 200)])
 def test_one_normal_sample_is_seldom_taken_for_a_mixture(rows, variables):
     found = [
@@ -250,7 +256,7 @@ def test_work_that_memory_cannot_hold_is_refused(name, options, monkeypatch):
         ("cluster", {"clusters": 8}, "8 clusters are too many for 8 specimens"),
         ("kmeans", {"clusters": 5}, "too many for 4 different specimens"),
         ("mixture", {"clusters": 4, "covariance": "full"}, "a cluster shrank"),
-        ("cluster", {"metric": "cosine"}, "distances are zero"),
+        ("cluster", {"metric": "cosine"}, "are zero"),
         ("neighbour-joining", {"outgroup": "nobody"}, "none of the rows"),
     ],
 )

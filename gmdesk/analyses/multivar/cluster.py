@@ -9,7 +9,7 @@ from gmdesk.analyses.cases import Cases
 from gmdesk.analyses.clusters import CompareWith, MostClusters, counts_to_try, partition_report
 from gmdesk.analyses.common_options import Scale, Seed
 from gmdesk.analyses.distance_input import DistanceColumns, Distances, Metric, distances_of
-from gmdesk.analyses.tree_support import Bootstrap, newick_file, require_differences, supported
+from gmdesk.analyses.tree_support import Bootstrap, newick_file, supported
 from gmdesk.core.arrays import Floats
 from gmdesk.core.errors import InputError
 from gmdesk.core.options import Choice
@@ -65,7 +65,6 @@ class Cluster(Analysis):
         space, share = distances.space, 1 / (1 + self.bootstrap)
         divisive = self.linkage == "divisive"
         tree = divide(space, stage(progress, 0, share / 2)) if divisive else agglomerate(space, self.linkage)
-        require_differences(tree.merges[:, 2], distances)
         tried = counts_to_try(cases, self.clusters, self.most_clusters)
         quality = tree_quality(space, tree.merges, tried, stage(progress, share / 2, share))
         chosen, automatic, cut = partition_report(specimens, quality.cuts, self.clusters, self.most_clusters)

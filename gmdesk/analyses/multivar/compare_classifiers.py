@@ -5,7 +5,7 @@ from typing import Annotated
 import numpy as np
 
 from gmdesk.analyses.cases import Cases
-from gmdesk.analyses.classification import accuracies, chance, classification_report
+from gmdesk.analyses.classification import accuracies, against_chance, chance, classification_report
 from gmdesk.analyses.classifier import Classifier, Outcome, Study, Validation
 from gmdesk.analyses.classifier_methods import Kernel, quadratic_method, quadratic_notes
 from gmdesk.core.errors import InputError
@@ -43,12 +43,13 @@ class CompareClassifiers(Classifier):
         names = tuple(outcome.name for outcome in outcomes)
         each = np.array([accuracies(study, outcome)[1:] for outcome in outcomes])
         right, lower, upper, apparent = each[:, :, -1].T
+        balanced = np.nanmean(each[:, 0, :-1], axis=1)
         fields = [
             texts("Classifier", names),
             shares("Accuracy", right),
             shares("CI lower", lower),
             shares("CI upper", upper),
-            shares("Mean of groups", np.nanmean(each[:, 0, :-1], axis=1)),
+            shares("Mean of groups", balanced),
             shares("Resubstitution", apparent),
         ]
         note = "With exact 95% binomial intervals."
@@ -59,9 +60,9 @@ class CompareClassifiers(Classifier):
         # The best of several accuracies is itself flattered by the choosing, so it does not lead.
         findings = [
             finding(
-                f"On average the {{classifiers}} classifiers got {{accuracy:share}} right ({study.validation}); "
-                "chance would give {chance:share}.",
-                classifiers=len(outcomes), accuracy=right.mean(), chance=chance(study),
+                f"On average the {{classifiers}} classifiers got {{accuracy:share}} right ({study.validation})"
+                + against_chance(right.mean(), balanced.mean()),
+                classifiers=len(outcomes), balanced=balanced.mean(), accuracy=right.mean(), chance=chance(study),
             ),
             finding(
                 "They range from {lowest:share} ({worst}) to {highest:share} ({best}). The highest is partly luck: "

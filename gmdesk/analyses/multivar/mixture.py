@@ -69,7 +69,8 @@ class GaussianMixture(Analysis):
         components = principal_components(data.values, self.scale, data.dimensions)
         basis, notes = self._basis(data, components)
         points = (data.values - components.mean) / components.scale @ basis
-        fits = self._fits(cases, points[np.argsort(cases.ids)], progress)  # so that sorting the sheet changes no start
+        ordered = points[np.argsort(cases.ids)]  # so that sorting the sheet changes no start
+        fits = self._fits(cases, ordered, self._forms(basis), progress)
         best = fits[0]
         if not best.converged:
             notes.append(
@@ -139,11 +140,22 @@ class GaussianMixture(Analysis):
             f"{components.shares[:kept].sum():.0%} of the variance."
         ]
 
-    def _fits(self, cases: Cases, points: Floats, progress: Progress) -> list[MixtureFit]:
+    def _forms(self, basis: Floats) -> list[str]:
+        if basis.shape[1] == 1:
+            return ["shared", "full"] if self.covariance == "best" else [self.covariance]
+        # Components are made to be uncorrelated, so one such cluster would fit all correlations without paying in BIC.
+        rotated = not np.array_equal(basis, np.eye(len(basis)))
+        if rotated and self.covariance == "diagonal":
+            raise InputError(
+                "These data are fitted as principal components, which are made to be uncorrelated, so BIC cannot "
+                "judge uncorrelated clusters; choose other covariances."
+            )
+        usual = [form for form in COVARIANCES if not (rotated and form == "diagonal")]
+        return usual if self.covariance == "best" else [self.covariance]
+
+    def _fits(self, cases: Cases, points: Floats, forms: Sequence[str], progress: Progress) -> list[MixtureFit]:
         """The chosen one first, then the others by BIC."""
         tried = sorted({1, *counts_to_try(cases, self.clusters, self.most_clusters)})
-        forms = list(COVARIANCES) if points.shape[1] > 1 else ["shared", "full"]  # one variable has no more
-        forms = forms if self.covariance == "best" else [self.covariance]
         require_memory(
             8.0 * len(points) * (3 * points.shape[1] * max(tried) + sum(tried) * len(forms)),
             f"A mixture of {len(points):,} rows",
@@ -157,7 +169,7 @@ class GaussianMixture(Analysis):
         while wanted := [fit for fit in fits if self.clusters in (None, len(fit.memberships))]:
             best = min(wanted, key=lambda fit: round(fit.bic, 6))
             fits.remove(best)
-            if polished := converge(points, best.mixture, best.form, 1e-14, rounds=max(100, 1_000_000 // len(points))):
+            if polished := converge(points, best.mixture, 1e-14, rounds=max(100, 1_000_000 // len(points))):
                 return [polished, *sorted(fits, key=lambda fit: round(fit.bic, 6))]
         raise InputError(
             "In every such mixture a cluster shrank to a few specimens or to identical values; "

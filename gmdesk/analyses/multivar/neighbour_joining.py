@@ -7,7 +7,7 @@ from gmdesk.analyses.base import Analysis
 from gmdesk.analyses.cases import Cases
 from gmdesk.analyses.common_options import ColourBy, Scale, Seed
 from gmdesk.analyses.distance_input import DistanceColumns, Metric, distances_of
-from gmdesk.analyses.tree_support import Bootstrap, newick_file, require_differences, supported
+from gmdesk.analyses.tree_support import Bootstrap, newick_file, supported
 from gmdesk.core.arrays import Floats
 from gmdesk.core.errors import InputError
 from gmdesk.core.lazy import spatial
@@ -52,7 +52,6 @@ class NeighbourJoining(Analysis):
     def report(self, cases: Cases, progress: Progress) -> Report:
         distances = distances_of(cases, self.columns, self.metric, self.scale)
         given, share = distances.space.condensed(), 1 / (1 + self.bootstrap)
-        require_differences(given, distances)
         tree = join_neighbours(np.asarray(spatial.distance.squareform(given)), stage(progress, 0, share))
         tree = rooted(tree, cases.names.index(self.outgroup) if self.outgroup else None)
         paths = np.asarray(spatial.distance.squareform(path_lengths(tree), checks=False))
