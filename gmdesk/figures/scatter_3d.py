@@ -20,6 +20,7 @@ from gmdesk.numerics.geometry import seen_from
 Stems = Annotated[bool, Flag("Stems", help="Lines down to the floor, which show depth.")]
 EqualScales = Annotated[bool, Flag("Equal scales", help="For variables in the same unit, such as scores.")]
 
+_SIDE = 0.3  # room for the ticks beside the box
 _CORNERS = np.array(list(product((-1.0, 1.0), repeat=3)))
 _EDGES = np.array([(a, b) for a, b in product(_CORNERS, repeat=2) if (b - a).sum() == np.abs(b - a).sum() == 2])
 
@@ -39,6 +40,7 @@ class Scatter3D(Plot):
         middle, half = (low + high) / 2, np.where(high > low, 0.55 * (high - low), 1)
         unit = np.full(3, half.max()) if self.equal_scales else half
         box, points = np.maximum(half / unit, 0.05), (self.values - middle) / unit
+        reach = float(np.linalg.norm(box))
         edges = self._seen(_EDGES * box)
         marks: list[Mark] = [Lines(*segments(edges[:, 0], edges[:, 1]), FAINT, width=1)]
         for axis in range(3):
@@ -46,14 +48,13 @@ class Scatter3D(Plot):
             first, last = (middle[axis] + side * box[axis] * unit[axis] for side in (-1, 1))
             ticks = step * np.arange(np.ceil(first / step), np.floor(last / step) + 1)
             names = [tick_label(tick, last - first) for tick in ticks]
-            marks += self._axis(axis, edges, ((ticks - first) / (last - first))[:, None], names)
+            marks += self._axis(axis, edges, ((ticks - first) / (last - first))[:, None], names, reach)
         if self.stems:
             feet = np.column_stack([points[:, :2], np.full(len(points), -box[2])])
             marks.append(Lines(*segments(self._seen(points), self._seen(feet)), MUTED, width=1, opacity=0.4))
         marks += specimen_marks(self._seen(points), self.specimens, labels=self.labels)
-        reach = float(np.linalg.norm(box))
         return Figure(
-            Axis(span=(-reach - 0.6, reach + 0.6), visible=False),
+            Axis(span=(-reach - _SIDE, reach + _SIDE), visible=False),
             Axis(span=(-reach - 0.2, reach), visible=False),
             tuple(marks),
             legend=group_keys(self.specimens),
@@ -66,7 +67,7 @@ class Scatter3D(Plot):
     def _seen(self, points: Floats) -> Floats:
         return seen_from(points[..., [0, 2, 1]] * (1, 1, -1), self.view or OBLIQUE)
 
-    def _axis(self, axis: int, edges: Floats, ticks: Floats, names: list[str]) -> list[Mark]:
+    def _axis(self, axis: int, edges: Floats, ticks: Floats, names: list[str], reach: float) -> list[Mark]:
         """Ticks and a title along the one of its four edges that lies lowest or, if upright, furthest left."""
         own = edges[_EDGES[:, 0, axis] != _EDGES[:, 1, axis]]
         along = own[0, 1] - own[0, 0]
@@ -78,7 +79,14 @@ class Scatter3D(Plot):
         at = start + ticks * along
         # Words are wider than they are high, and so need more room sideways.
         numbers, title = at + outwards * (0.2, 0.15), (start + end) / 2 + outwards * (0.4, 0.36)
-        title[0] += outwards[0] * 0.03 * len(self.axes[axis])
+        half_width = 0.04 * len(self.axes[axis])
+        title[0] += outwards[0] * 0.75 * half_width
+        if axis == 2:  # beside an upright axis there is no room for a long name
+            title = end + np.array([-0.2, 0.25 * np.sign(along[1])])
+        inside = np.clip(title[0], half_width - reach - _SIDE, reach + _SIDE - half_width)
+        if axis != 2:  # a title pushed inwards slides down its edge, clear of the ticks
+            title[1] = max(title[1] - 2 * abs((inside - title[0]) * outwards[0]), -reach - 0.1)
+        title[0] = inside
         return [
             Lines(*segments(np.vstack([start, at]), np.vstack([end, at + 0.05 * outwards])), MUTED, width=1.2),
             Texts(numbers[:, 0], numbers[:, 1], tuple(names), MUTED, centred=True),

@@ -10,7 +10,7 @@ from gmdesk.core.groups import Specimens
 from gmdesk.core.marks import FAINT, INK, MUTED, Axis, Figure, Mark, Points, Polygons, Texts, rectangle
 from gmdesk.core.options import Flag
 from gmdesk.core.report import Plot
-from gmdesk.core.rounding import significant
+from gmdesk.core.rounding import tick_label
 from gmdesk.figures.scatter import group_keys
 from gmdesk.numerics.distribution_shape import bin_of
 
@@ -44,14 +44,17 @@ class ScatterMatrix(Plot):
             both, owners = ~np.isnan(x + y), np.repeat(rows, len(across))
             dot = 5 if size <= 4 and len(places) <= 300 else 3
             marks.append(Points(x[both], y[both], level.colour, level.symbol, size=dot, opacity=0.7, rows=owners[both]))
-        ranges = tuple(f"{significant(a, 3)} to {significant(b, 3)}" for a, b in zip(low, high, strict=True))
+        ranges = tuple(
+            " to ".join(tick_label(end, 10 * (ends[1] - ends[0] or 1)) for end in ends)
+            for ends in zip(low, high, strict=True)
+        )
         marks.append(
             Texts(np.arange(size, dtype=float), np.arange(size, dtype=float) - 0.33, ranges, MUTED, centred=True)
         )
         caption = "The diagonal shows each variable's range."
         if self.coefficients:
             down, across = np.nonzero(np.triu(~np.isnan(self.correlations), 1))
-            texts = tuple(f"{r:z.2f}" for r in self.correlations[down, across])
+            texts = tuple(f"{r:z.2f}".replace("-", "−") for r in self.correlations[down, across])
             marks.append(Texts(across.astype(float), down.astype(float), texts, INK, centred=True))
             caption += (
                 f" Numbers are {self.coefficient} over all groups."
