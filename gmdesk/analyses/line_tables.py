@@ -66,29 +66,33 @@ def line_fit(lines: Lines) -> Table:
 def isometry_report(lines: Lines, isometric: float, confidence: float) -> Report:
     tests = [line.slope_test(isometric) for line in lines.values()]
     p = [p for _, p in tests]
-    rows = np.array([(line.slope, *line.slope_interval(confidence), isometric) for line in lines.values()])
+    rows = np.array([(line.slope, *line.slope_interval(confidence)) for line in lines.values()])
     verdicts = [
-        "no detectable allometry" if each >= 1 - confidence else f"{'positive' if t > 0 else 'negative'} allometry"
+        "no detectable" if each >= 1 - confidence else "positive" if t > 0 else "negative"
         for each, (t, _) in zip(holm(p), tests, strict=True)
     ]
     fields = [
         *_group_field(lines),
-        *matrix(("Slope", "CI lower", "CI upper", "Isometric slope"), rows),
+        *matrix(("Slope", "CI lower", "CI upper"), rows),
         numbers("t", [t for t, _ in tests]),
         counts("df", [line.df for line in lines.values()]),
         *_p_fields(p),
-        texts("Verdict", verdicts),
+        texts("Allometry", verdicts),
     ]
     said = finding(
-        "Against isometry, a slope of {isometric_slope}, there is {allometry} ({isometry_p:p}).",
+        "Against isometry, a slope of {isometric_slope}, there is {allometry} allometry ({isometry_p:p}).",
         isometric_slope=isometric, allometry=verdicts[0], isometry_p=p[0],
     )  # fmt: skip
-    return Report([said] * (len(lines) == 1), tables=[Table("isometry", "Test against isometry", fields)])
+    table = Table("isometry", f"Test against isometry (slope {isometric:g})", fields)
+    return Report([said] * (len(lines) == 1), tables=[table])
 
 
 def comparison_report(lines: Lines, group: str, confidence: float) -> Report:
     each = list(lines.values())
     common, alpha = compare_lines(each), 1 - confidence
+    if common is None:
+        said = "The axes of the groups of {group} run in different directions, so no common slope was tested."
+        return Report([finding(said, group=group)])
     tests = {"Equal slopes": common.slopes, **({"Equal intercepts": common.intercepts} if common.intercepts else {})}
     is_f = not math.isnan(common.slopes.residual_df)
     fields = [
@@ -103,7 +107,7 @@ def comparison_report(lines: Lines, group: str, confidence: float) -> Report:
     tables = [Table("comparison", "Comparison of the lines", fields, note=note)]
     values = {"group": group, "slopes_p": common.slopes.p, "common_slope": common.slope}
     if common.slopes.p < alpha:
-        said = "The slopes differ between the groups of {group} ({slopes_p:p}), so no one gap describes their lines."
+        said = "The slopes differ between the groups of {group} ({slopes_p:p})."
     else:
         said = "The groups of {group} may share a slope of {common_slope} ({slopes_p:p})"
         if common.intercepts:
@@ -117,16 +121,18 @@ def comparison_report(lines: Lines, group: str, confidence: float) -> Report:
         fields = [
             texts("Pair", pair_names(list(lines))),
             numbers("Difference in slope", [second.slope - first.slope for first, second in pairs]),
-            *_p_fields([compare_lines(pair).slopes.p for pair in pairs]),
+            *_p_fields([pair.slopes.p if pair else math.nan for pair in map(compare_lines, pairs)]),
         ]
         tables.append(Table("slope_pairs", "Slopes, pair by pair", fields))
     return Report([finding(said, **values)], tables=tables)
 
 
 def bootstrap_table(lines: Lines, x: str, resampled: list[Bootstrapped], confidence: float) -> Table:
-    rows = np.array([(e.observed, e.se, *e.bca(confidence), *e.percentile(confidence)) for e in resampled])
-    names = ("Estimate", "SE", "BCa lower", "BCa upper", "Percentile lower", "Percentile upper")
+    rows = np.array([(each.observed, each.se, *each.percentile(confidence)) for each in resampled])
+    fields = matrix(("Estimate", "SE", "Percentile lower", "Percentile upper"), rows)
+    if resampled[0].left_out:
+        fields[2:2] = matrix(("BCa lower", "BCa upper"), np.array([each.bca(confidence) for each in resampled]))
     failed = max(each.failed for each in resampled)
     note = f"{with_intervals(confidence)} From {len(resampled[0].values) + resampled[0].failed:,} resamples of rows."
     note += f" Up to {failed:,} resamples had no slope and were skipped." * bool(failed)
-    return Table("bootstrap", "Bootstrap intervals", [*_term_fields(lines, x), *matrix(names, rows)], note=note)
+    return Table("bootstrap", "Bootstrap intervals", [*_term_fields(lines, x), *fields], note=note)

@@ -169,6 +169,6 @@ def _linear_parameters(problem: Problem, candidates: Floats) -> list[int]:
         step = trials * np.isin(np.arange(trials.shape[1]), [*linear, index])
         first, middle, last = (problem.model(problem.x, trials + share * step) for share in (-1, -0.4, 0.2))
         bend, size = np.abs(first - 2 * middle + last), np.abs(first) + np.abs(middle) + np.abs(last)
-        if np.isfinite(bend).any() and not (bend > 1e-9 * size).any():
+        if np.isfinite(bend).any() and not (bend > 1e-9 * size + 1e-300).any():  # underflow is no bend
             linear.append(index)
     return linear

@@ -162,13 +162,16 @@ class CommonSlope:
     intercepts: Comparison | None  # given the common slope; None through the origin
 
 
-def compare_lines(lines: Sequence[Line]) -> CommonSlope:
+def compare_lines(lines: Sequence[Line]) -> CommonSlope | None:
+    """None where an axis runs against the common one, which the test would take for agreement."""
     first, df = lines[0], len(lines) - 1
     if first.method == "ols":
         return _covariance_analysis(lines)
     if first.is_axis:
         slope, statistic = _common_axis(lines)
         precisions = np.array([_axis_precision(line, slope) for line in lines])
+        if np.isnan(precisions).any():
+            return None
         errors = [np.var(line.y - slope * line.x) / line.df for line in lines]
     else:
         slopes, precisions = np.array([(line.slope, line.slope_se**-2) for line in lines]).T
@@ -208,12 +211,13 @@ def _misfit(line: Line, slopes: Floats) -> Floats:
 
 def _axis_precision(line: Line, slope: float) -> float:
     """What a group tells of a common slope, from its scatter along and across an axis of that slope."""
+    is_reduced = line.method == "rma"
     across = np.var(line.y - slope * line.x)
-    if line.method == "rma":
-        along = np.var(line.y + slope * line.x)
-        return float(line.df * (along + across) ** 2 / (along * across) / (2 * slope) ** 2)
-    along = np.var(line.x + slope * line.y)
-    return float(line.df * (along - across) ** 2 / (along * across) / (1 + slope**2) ** 2)
+    along = np.var(line.y + slope * line.x if is_reduced else line.x + slope * line.y)
+    if along <= across:
+        return math.nan
+    steepness = (along + across) / (2 * slope) if is_reduced else (along - across) / (1 + slope**2)
+    return float(line.df * steepness**2 / (along * across))
 
 
 def _common_axis(lines: Sequence[Line]) -> tuple[float, float]:

@@ -212,3 +212,9 @@ def test_a_growth_curve_that_bends_upwards_is_not_passed_off_as_one():
     result = gmdesk.run("nonlinear", example("trees"), x="Girth", y="Volume", model="von-bertalanffy")
     assert result.values["inverted"] == "k"
     assert np.isnan(result.tables["models"]["AICc"]["Von Bertalanffy"])
+
+
+def test_starting_values_are_found_where_some_trials_underflow():
+    x = np.random.default_rng(43).uniform(0, 50, 30)
+    data = pd.DataFrame({"x": x, "y": 2000 * np.exp(-np.exp(-0.3 * (x - 13)))})
+    close(run("nonlinear", data, model="gompertz").tables["coefficients"]["Estimate"], [2000, 0.3, 13])

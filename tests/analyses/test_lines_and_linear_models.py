@@ -56,9 +56,9 @@ def test_log_log():
     close(tables["coefficients"], R["log"]["coefficients"])
     close(tables["isometry"][["t", "p"]], R["log"]["isometry"])
     close(tables["predictions"][BANDS], R["log"]["predictions"])
-    assert tables["isometry"]["Verdict"].tolist() == ["negative allometry"]
+    assert tables["isometry"]["Allometry"].tolist() == ["negative"]
     volume = line(example("trees"), x="Girth", y="Volume", log=True, isometric_slope=2)
-    assert volume.values["allometry"] == "positive allometry"
+    assert volume.values["allometry"] == "positive"
 
 
 def test_a_line_for_each_group():
@@ -93,6 +93,18 @@ def test_axes_of_groups(method):
     theirs = np.array([SMATR[method]["slopes"], SMATR[method]["intercepts"]])
     close(result.tables["comparison"]["χ²"], theirs[:, 0], rtol=1e-6)
     close(result.tables["comparison"]["p"], theirs[:, 1], rtol=1e-5)  # a tail magnifies that by χ² / 2
+
+
+@pytest.mark.parametrize("method", ["rma", "ma"])
+def test_mirrored_axes_are_not_taken_for_equal(method):
+    data = frame().assign(copy="a")
+    turned = data.assign(copy="b", femur=-data.tibia, tibia=data.femur)
+    result = line(
+        pd.concat([data, turned if method == "ma" else data.assign(copy="b", tibia=-data.tibia)]),
+        method=method,
+        group="copy",
+    )
+    assert "different directions" in result.findings[0]
 
 
 def test_a_round_cloud_has_no_major_axis():
@@ -195,6 +207,12 @@ def test_multivariate_regression():
     close(tables["predictions"][BANDS], R["multivariate"]["predictions"])
 
 
+def test_a_flat_shape_is_regressed_without_its_constant_coordinates():
+    data = pd.read_csv(REFERENCE.parent.parent / "resources/examples/macaque-skulls.csv", index_col=0)
+    data[[f"z{number}" for number in range(1, 8)]] = 1.0
+    assert len(gmdesk.run("multivariate-regression", data, columns="landmarks", terms="sex").tables["responses"]) == 14
+
+
 def test_a_shape_is_regressed_in_its_own_dimensions():
     result = gmdesk.run(
         "multivariate-regression", example("ape-skulls"), columns="landmarks", terms="landmarks.log_size"
@@ -208,6 +226,7 @@ def test_a_shape_is_regressed_in_its_own_dimensions():
         ("regression", {"x": "same"}, "same value in 'same'"),
         ("regression", {"x": "zero", "log": True}, "'zero' is zero or negative in row s3,"),
         ("regression", {"x": "femur", "group": "rare"}, "the group 'one' lacks"),
+        ("regression", {"x": "twice", "group": "sex"}, "The group 'F' lies exactly on a line"),
         ("polynomial", {"x": "code", "degree": 3}, "'code' bear a polynomial of degree 2 at most"),
         (
             "linear-model",
@@ -223,6 +242,7 @@ def test_faults_are_named(analysis, options, said):
     data = frame().assign(
         same=1.0, both=lambda d: d.femur + d.humerus, zero=lambda d: d.femur, rare="many", code=np.arange(64) % 3
     )
+    data["twice"] = 2 * data.tibia
     data.loc["s3", ["zero", "rare"]] = 0, "one"
     with pytest.raises(InputError, match=said):
         gmdesk.run(analysis, data, y="tibia", **options)

@@ -1,5 +1,6 @@
 from dataclasses import replace
 from functools import partial
+from itertools import compress
 from typing import Annotated
 
 import numpy as np
@@ -69,6 +70,9 @@ class MultivariateRegression(Analysis):
     def report(self, cases: Cases, progress: Progress) -> Report:
         data, design = cases.matrix(self.columns), estimable_design(cases, self.terms)
         data.require_variation()
+        if data.shapes:  # such as z, where all landmarks lie in one plane
+            varies = np.ptp(data.values, axis=0) > 1e-12
+            data = replace(data, names=tuple(compress(data.names, varies)), values=data.values[:, varies])
         fits = fit_each(design.columns, data.values)
         if exact := [name for name, fit in zip(data.names, fits, strict=True) if fit.is_exact]:
             raise InputError(f"{quoted(exact[0])} follows the model exactly, which leaves no error; leave it out.")

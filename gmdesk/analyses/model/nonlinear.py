@@ -185,9 +185,7 @@ def _failure(curve: Curve | None, best: Curve | None) -> list[Finding]:
         way = "Give starting values near the answer, and check that no two parameters do the same job."
     return [
         finding(lead + ", so there are no estimates.", model=curve.name if curve else ""),
-        finding(
-            way + " Of the curves that did converge, AICc favours: {best}." * bool(best), best=best.name if best else ""
-        ),
+        finding(way + " Of the curves that fit, AICc favours: {best}." * bool(best), best=best.name if best else ""),
     ]
 
 
@@ -204,6 +202,5 @@ def _comparison(fits: Fits, x: Floats) -> Table:
         numbers("Residual SE", [fit.sigma if fit else math.nan for fit in fits.values()]),
         *aicc_fields([fit.aicc if fit and not curve.is_inverted(fit) else math.nan for curve, fit in fits.items()]),
         texts("Status", [_status(curve, fit, x) for curve, fit in fits.items()]),
-        texts("Formula", [curve.formula for curve in fits]),
     ]
     return Table("models", "Curves compared", fields, note="Curves within 2 of the lowest AICc fit about as well.")

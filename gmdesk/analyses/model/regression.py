@@ -40,6 +40,7 @@ _METHOD_HELP = (
     "Robust resists outliers."
 )
 _MOST_EQUATIONS = 6
+_MOST_JACKKNIFED = 2000  # BCa costs the square of the rows, and by then differs little from percentiles
 
 
 class Regression(Analysis):
@@ -103,12 +104,7 @@ class Regression(Analysis):
             [curve_plot(self._axes, x, y, curves, specimens, self.confidence)],
             [line_tables.line_coefficients(lines, self._axes[0], self.confidence)],
         )
-        if exact := [name for name, line in lines.items() if line.least_squares.is_exact]:
-            if len(lines) > 1:
-                raise InputError(
-                    f"The group {quoted(exact[0])} lies exactly on a line, which leaves no error to test against; "
-                    "exclude it, or fit one line to all rows."
-                )
+        if any(line.least_squares.is_exact for line in lines.values()):
             return joined(main, self._predictions(cases, lines))
 
         by_row = np.empty((4, len(cases)))
@@ -145,6 +141,11 @@ class Regression(Analysis):
 
     def _line(self, x: Floats, y: Floats, group: str) -> Line:
         plain, inside = fit_line("ols", x, y, not self.through_origin), f" in the group {quoted(group)}" * bool(group)
+        if group and plain.least_squares.is_exact:
+            raise InputError(
+                f"The group {quoted(group)} lies exactly on a line, which leaves no error to test against; "
+                "exclude it, or fit one line to all rows."
+            )
         if self.method == "ols" or plain.least_squares.is_exact:
             return plain
         if self.method == "robust":
@@ -191,11 +192,14 @@ class Regression(Analysis):
         def coefficients(line: Line, rows: Ints) -> Floats:
             return line.refitted(line.x[rows], line.y[rows])[:, int(self.through_origin) :]
 
-        resampled, slopes = [], []
+        resampled, slopes, bca = [], [], max(len(line.x) for line in lines.values()) <= _MOST_JACKKNIFED
         for index, (name, line) in enumerate(lines.items()):
             own = stage(progress, index / len(lines), (index + 1) / len(lines))
-            resampled += bootstrap(partial(coefficients, line), [len(line.x)], self.bootstrap, self.seed, own)
-            limits = [each for each in resampled[-1].bca(self.confidence) if np.isfinite(each)]
+            resampled += bootstrap(
+                partial(coefficients, line), [len(line.x)], self.bootstrap, self.seed, own, jackknife=bca
+            )
+            interval = resampled[-1].bca if bca else resampled[-1].percentile
+            limits = [each for each in interval(self.confidence) if np.isfinite(each)]
             slopes.append(Binned.of(name, resampled[-1].values, line.slope, limits))
         plot = ResampledPlot(
             key="bootstrap", title="Bootstrap", distributions=tuple(slopes), statistic="Slope", source="Resamples"
