@@ -120,6 +120,10 @@ def _check_count(sheet: Sheet, kind: Variables, names: Sequence[str], title: str
 
 def _too_few(cases: Cases, title: str, fewest: int) -> str:
     need = f"{title} needs at least {count(fewest, 'row')}"
+    if cases.unknown and not cases.left_out:
+        return (
+            f"{need}, but has {len(cases) or 'none'} besides those to be predicted: {listing(cases.unknown.names, 3)}."
+        )
     if not cases.left_out:
         return f"{need}, but the sheet has {len(cases) or 'none'}."
     worst = max(cases.left_out, key=lambda each: len(each.ids))
@@ -200,6 +204,7 @@ class _Sieve:
         elif len(sheet) and absent.all():
             raise InputError(f"The column {quoted(name)} has no numbers{self._first_text(columns[0])}.")
         elif predicted:
+            self.drop(columns[0].flagged, f"text instead of a number in {name}")  # a slip, not a value to predict
             self.unknown |= absent
         elif always or self.gaps == "complete rows":
             self.drop(columns[0].flagged, f"text instead of a number in {name}")

@@ -44,6 +44,11 @@ def test_fitted_values_and_predictions_go_to_their_own_rows():
     close(np.transpose([c.values[:8] for c in fitted.columns]), np.array(R["line"]["rows"])[:, :2])
 
 
+def test_rows_to_be_predicted_do_not_count_as_data():
+    with pytest.raises(InputError, match="has 2 besides those to be predicted: s5"):
+        line(frame()[2:5])
+
+
 def test_through_the_origin():
     tables = line(through_origin=True).tables
     for key in ("coefficients", "fit"):
