@@ -29,7 +29,7 @@ from gmdesk.figures.fitted_curve import ChancePlot, FittedCurvePlot
 from gmdesk.numerics.glm import Family, count_limits, fit_glm, separated_rows
 
 _FAMILIES = {"logistic": "Logistic (two outcomes)", "probit": "Probit (two outcomes)", "poisson": "Poisson (counts)"}
-_LINKS = {"logistic": "Log odds of {}", "probit": "Probit of {}", "poisson": "ln {}"}
+_LINKS = {"logistic": "Log odds of {}", "probit": "Probit of {}", "poisson": "ln(mean {})"}
 
 
 class Glm(Analysis):
