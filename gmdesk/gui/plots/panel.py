@@ -14,7 +14,8 @@ from gmdesk.gui.look import flat_button, plain_label
 from gmdesk.gui.plots.canvas import Canvas
 
 _USUAL_HEIGHT = 370
-_HINT = "Click the plot, then scroll to zoom and drag to move. Shift-drag selects specimens."
+_HINT = "Click the plot, then scroll to zoom and drag to move."
+_LASSO_HINT = " Shift-drag selects specimens."
 
 
 class PlotPanel(QWidget):
@@ -117,7 +118,7 @@ class PlotPanel(QWidget):
             self._controls[name].setVisible(editor.follow(self.plot.options()))
         self.canvas.setFixedHeight(round(_USUAL_HEIGHT * figure.height))
         self.canvas.show_figure(figure)
-        self._caption.setText(figure.caption or _HINT)
+        self._caption.setText(figure.caption or _HINT + _LASSO_HINT * (figure.specimens is not None))
         self._probe(*self._probed)
 
     def _probe(self, x: float, y: float) -> None:
