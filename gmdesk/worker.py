@@ -13,14 +13,18 @@ import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from importlib import import_module
 from multiprocessing.connection import Connection
 from typing import Any, Literal
 
 from gmdesk.core.errors import InputError
-from gmdesk.core.lazy import load_common_libraries
 from gmdesk.core.progress import Progress
 
 _MOST_IDLE = 2
+# So that the first analysis is as quick as the rest. The commonest come first.
+_LOADED_WHILE_IDLE = (
+    "scipy.special", "scipy.spatial", "pandas", "chardet", "scipy.optimize", "fastcluster", "scipy.stats",
+)  # fmt: skip
 _SECONDS_BETWEEN_REPORTS = 0.1
 
 
@@ -125,8 +129,7 @@ class Workers:
 def _serve(pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_leave_with_parent, daemon=True).start()
-    if not pipe.poll():
-        load_common_libraries()
+    unloaded = list(_LOADED_WHILE_IDLE)
     last_report = 0.0
 
     def progress(share: float) -> None:
@@ -137,6 +140,8 @@ def _serve(pipe: Connection) -> None:
 
     with suppress(EOFError, OSError):
         while True:
+            while unloaded and not pipe.poll():
+                import_module(unloaded.pop(0))
             pipe.send(_answer(pipe.recv(), progress))
 
 

@@ -3,18 +3,23 @@
 Import them from here, never directly. The first branch is for type checkers and for freezing tools.
 """
 
+import time
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 
 class _Lazy:
+    seconds = 0.0
+
     def __init__(self, module: str) -> None:
         self._module = module
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):  # inspection must not trigger the import
             raise AttributeError(name)
+        started = time.thread_time()
         value = getattr(import_module(self._module), name)
+        _Lazy.seconds += time.thread_time() - started
         setattr(self, name, value)
         return value
 
@@ -63,7 +68,6 @@ def lazy(module: str) -> Any:
     return _Lazy(module)
 
 
-def load_common_libraries() -> None:
-    """What a worker loads while it waits, so that the first analysis is as quick as the rest."""
-    for module in ("pandas", "scipy.special", "scipy.spatial", "scipy.optimize", "chardet", "fastcluster"):
-        import_module(module)
+def seconds_loading() -> float:
+    """The CPU time that this process has spent on imports from here, which is no part of any analysis's own time."""
+    return _Lazy.seconds

@@ -13,6 +13,7 @@ from gmdesk.core.about import VERSION
 from gmdesk.core.column import new_id
 from gmdesk.core.errors import InputError
 from gmdesk.core.landmarks import HAS_SCALE
+from gmdesk.core.lazy import seconds_loading
 from gmdesk.core.progress import Progress, silent
 from gmdesk.core.report import Report
 from gmdesk.core.sheet import Sheet
@@ -66,11 +67,11 @@ def _shared_options(analysis: Analysis, plot: Any) -> set[str]:
 
 def compute(analysis: Analysis, sheet: Sheet, progress: Progress = silent) -> Result:
     """Runs an analysis. The window, the command line and Python all come through here."""
-    started = time.process_time()
+    started = time.thread_time() - seconds_loading()
     cases = analysis.cases(sheet)
     report = analysis.report(cases, progress)
     report = replace(report, notes=(*cases.notes, *cases.shape_notes(), *report.notes))
-    seconds = time.process_time() - started
+    seconds = time.thread_time() - seconds_loading() - started
     return Result(
         analysis, report, analysis.title, sheet.id, digest(analysis, sheet), len(cases), cases.left_out, seconds
     )

@@ -122,10 +122,16 @@ class FittingAxis(pg.AxisItem):
 
 
 class PointsItem(pg.ScatterPlotItem):
-    """Leaves clicks to the canvas, which knows which specimen a point is."""
+    """Points that all look alike."""
+
+    def updateSpots(self, dataSet: Any = None) -> None:
+        # pyqtgraph would look up the same picture for every point, which is most of its time.
+        if len(self.data):
+            super().updateSpots(self.data[:1])
+            self.data["sourceRect"] = self.data["sourceRect"][0]
 
     def mouseClickEvent(self, event: Any) -> None:
-        event.ignore()
+        event.ignore()  # the canvas knows which specimen a point is
 
 
 class LabelsItem(pg.GraphicsObject):
