@@ -124,10 +124,13 @@ def _convert(arguments: Sequence[str]) -> int:
     parser = _Parser("convert", f"Makes one sheet of files or folders, and writes it as {formats} or .gmdesk.")
     parser.add_argument("inputs", type=Path, nargs="+", metavar="IN")
     parser.add_argument("output", type=Path, metavar="OUT")
+    parser.add_argument("--overwrite", action="store_true", help="Replace OUT even if it looks like an input.")
     parser.add_argument("--where", help="Keep only the rows that meet a condition.")
     parser.add_options("reading", ReadOptions)
     parsed = parser.parse_args(arguments)
     _require_new_name(parsed.output, parsed.inputs)
+    if _may_be_an_input(parsed.output, parsed.inputs) and not parsed.overwrite:
+        raise InputError(f"{parsed.output} exists and looks like one more input; name an output, or give --overwrite.")
     sheet = read_sheet(parsed.inputs, _configured(ReadOptions, parsed))
     if parsed.where:
         sheet = with_filter_applied(
@@ -157,6 +160,12 @@ def _transform(arguments: Sequence[str]) -> int:
     made = transform.make(sheet, read_sheet(others, options.changed(links=None, sliders=None)) if others else None)
     _print_notices([*sheet.notices, *made.notes, *write_sheet(outcome(sheet, transform, made), parsed.output)])
     return 0
+
+
+def _may_be_an_input(output: Path, inputs: Sequence[Path]) -> bool:
+    """As after `gmdesk convert *.tps`, with the output forgotten."""
+    alike = all((each.parent, each.suffix) == (output.parent, output.suffix) for each in inputs)
+    return output.exists() and alike and (len(inputs) > 1 or output.suffix.lower() != ".csv")
 
 
 def _require_new_name(output: Path, inputs: Sequence[Path]) -> None:

@@ -1,5 +1,6 @@
 """The base of analyses, figures and transforms: frozen dataclasses whose annotated fields are options."""
 
+import re
 from collections.abc import Hashable, Mapping
 from dataclasses import MISSING, dataclass, fields, replace
 from functools import cache
@@ -87,3 +88,11 @@ def _declared(cls: Any) -> Mapping[str, Declared]:
     # Options that every analysis inherits, such as `where`, come after its own.
     inherited = [option for option in found if option.name in ("where", "rows")]
     return {option.name: option for option in [*(o for o in found if o not in inherited), *inherited]}
+
+
+def in_dialog_words(error: InputError, owner: type[Configurable]) -> str:
+    """The message, with options under their labels instead of their flags."""
+    if isinstance(error, OptionError):
+        return error.in_dialog
+    labels = {flag(name): f"'{option.kind.label}'" for name, option in owner.declared().items()}
+    return re.sub(r"--[a-z][a-z-]*", lambda found: labels.get(found[0], found[0]), str(error))

@@ -22,6 +22,7 @@ class LandmarkSet:
     role: Literal["landmarks", "curve", "outline"] = "landmarks"
     names: tuple[str, ...] = ()  # empty while the landmarks are only numbered
     links: tuple[tuple[int, int], ...] = ()  # the wireframe, 0-based
+    has_scale: bool | None = None  # where it is known, and the same for all rows
     sliders: tuple[tuple[int, int, int], ...] = ()  # a semilandmark between its two neighbours, 0-based
 
     @property

@@ -19,12 +19,13 @@ SIZE_MEASURES = ("size", "log_size")
 
 @dataclass(frozen=True, eq=False)
 class Derivation:
-    """How a transform made some columns, so that a replay on new data can make them again."""
+    """How some columns were made, so that a replay on new data can make them again."""
 
-    transform: str
+    maker: str  # the id of a transform or, with `output`, of an analysis
     options: Mapping[str, Any]
     filter: str  # the sheet's at the time
     column_ids: tuple[str, ...]
+    output: str = ""  # the title of what the analysis sent to the sheet
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -36,6 +37,7 @@ class Sheet:
     row_names: Column | None = None
     landmark_sets: tuple[LandmarkSet, ...] = ()
     notices: tuple[str, ...] = ()  # what the reader of the file had to say
+    read_as: str = ""  # and what it recognised
     last_row_id: int = 0  # ids are never given out twice
     filter: str = ""  # a formula that rows must meet
     filtered: Bools | None = None  # the rows that do not; the project keeps it current
@@ -54,7 +56,7 @@ class Sheet:
         rows = len(columns[0]) if columns else len(row_names or ())
         sets = recognise_sets(columns, landmark_sets)
         ids = np.arange(1, rows + 1)
-        return Sheet(name, columns, ids, np.zeros(rows, bool), row_names, sets, tuple(notices), rows)
+        return Sheet(name, columns, ids, np.zeros(rows, bool), row_names, sets, tuple(notices), last_row_id=rows)
 
     def __len__(self) -> int:
         return len(self.row_ids)

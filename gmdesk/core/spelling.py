@@ -9,8 +9,11 @@ from typing import Literal
 import numpy as np
 
 from gmdesk.core.arrays import Floats
+from gmdesk.core.errors import AmbiguousInput
+from gmdesk.core.words import quoted
 
 DecimalMark = Literal[".", ","]
+MARKS: dict[str, DecimalMark] = {"point": ".", "comma": ","}
 
 UNKNOWN = ("", "?")  # missing in every kind of column
 _NO_NUMBER = frozenset((*UNKNOWN, "na", "n/a", "n.a.", "nan", "null", ".", "-", "--", "–", "—", "#n/a", "#null!"))
@@ -19,12 +22,18 @@ _SIMPLE = re.compile(r"[+-]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][+-]?[0-9]{1,
 _GROUPED = re.compile(r"([+-]?[1-9][0-9]{0,2}([ ,.'’])[0-9]{3}(?:\2[0-9]{3})*)(?:(?!\2)[.,]([0-9]+))?")
 # 1,310 and 1.310 are the only spellings that mean different numbers in different countries.
 _TWO_READINGS = re.compile(r"^[+\-−]?[1-9][0-9]{0,2}[.,][0-9]{3}$", re.MULTILINE)
+# 007, 1E5 and a 17-digit catalogue number would each be another text if they became numbers.
+IDENTIFIER = re.compile(r"^(?:0[0-9]+|[0-9]+[eE][0-9]+|[0-9]{16,})$", re.MULTILINE)
 _PLAIN_CHARACTERS = str.maketrans("", "", "0123456789.,+-eE\n")
 
 
 def means_missing(text: str) -> bool:
     """Whether text in a number column is a usual sign for 'not measured' rather than a mistake."""
     return text.casefold() in _NO_NUMBER
+
+
+def is_identifier(text: str) -> bool:
+    return IDENTIFIER.fullmatch(text) is not None
 
 
 def has_two_readings(text: str) -> bool:
@@ -95,3 +104,9 @@ def spell(value: float, decimal: DecimalMark = ".") -> str:
         return ""
     text = repr(float(value)).removesuffix(".0")
     return text if decimal == "." else text.replace(".", decimal)
+
+
+def decimal_question(text: str, where: str = "") -> AmbiguousInput:
+    meanings = {name: spell(parse_number(text, mark)) for name, mark in MARKS.items()}
+    answers = {name: f"it is {meaning}" for name, meaning in meanings.items()}
+    return AmbiguousInput(f"{where}{quoted(text)} could be {' or '.join(meanings.values())}.", "decimal", answers)

@@ -87,9 +87,7 @@ def render(
             names = [textwrap.fill(key.name, 24) for key in figure.legend]
             columns = math.ceil(len(names) / max(1, int(height * 72 / (1.7 * _FONT_SIZE))))
             handles = list(map(painter.handle, figure.legend))
-            legend = axes.legend(
-                handles, [" "] * len(names), loc="upper left", bbox_to_anchor=(1.01, 1), frameon=False, ncols=columns
-            )
+            legend = page.legend(handles, [" "] * len(names), loc="outside right upper", frameon=False, ncols=columns)
             for text, name in zip(legend.get_texts(), names, strict=True):
                 text.set_text(name)  # set afterwards, since matplotlib hides labels that start with '_'
         labels = [mark for mark in figure.marks if isinstance(mark, Texts)]

@@ -7,6 +7,7 @@ import numpy as np
 
 from gmdesk.core.column import Column
 from gmdesk.core.errors import InputError
+from gmdesk.core.landmarks import HAS_SCALE
 from gmdesk.core.limits import require_cells
 from gmdesk.core.sheet import Sheet
 from gmdesk.core.words import distinct, listing, quoted
@@ -25,6 +26,7 @@ def append_sheets(name: str, sheets: Sequence[Sheet]) -> Sheet:
     if len(sizes) > len({size[0] for size in sizes}):
         found = listing(f"{count} in {dimension}D" for _, count, dimension in sorted(sizes))
         raise InputError(f"The sheets have different landmarks ({found}), so their rows cannot be put together.")
+    sheets = _with_scales_marked([_in_landmark_order_of(sheets[0], sheet) for sheet in sheets])
     parts = [{column.name: column for column in sheet.columns} for sheet in sheets]
     names = list(dict.fromkeys(key for part in parts for key in part))
     require_cells(sum(map(len, sheets)), len(names))
@@ -40,9 +42,36 @@ def append_sheets(name: str, sheets: Sequence[Sheet]) -> Sheet:
     if partial := [quoted(key) for key in names if not all(key in part for part in parts)]:
         notices.append(f"Not every sheet has {listing(partial)}; the cells that they lack are empty.")
     known = {each.name: each for sheet in reversed(sheets) for each in sheet.landmark_sets}
+    if HAS_SCALE in names:
+        known = {key: replace(each, has_scale=None) for key, each in known.items()}
     ids = {column.id for column in columns}
     sheet = Sheet.of(name, columns, row_names, [each for each in known.values() if ids >= each.id_set], notices)
     return replace(sheet, excluded=np.concatenate([each.set_aside for each in sheets]))
+
+
+def _in_landmark_order_of(first: Sheet, sheet: Sheet) -> Sheet:
+    """Where both name the same landmarks, a coordinate takes the column name that the first sheet has for it."""
+    renamed = {}
+    for own in sheet.landmark_sets:
+        wanted = first.landmark_set(own.name)
+        if wanted and len(set(own.names)) == own.count and set(own.names) == set(wanted.names):
+            place = {name: index for index, name in enumerate(wanted.names)}
+            for index, column_id in enumerate(own.column_ids):
+                target = place[own.names[index // own.dimension]] * own.dimension + index % own.dimension
+                renamed[column_id] = first.by_id[wanted.column_ids[target]].name
+    return replace(sheet, columns=tuple(replace(each, name=renamed.get(each.id, each.name)) for each in sheet.columns))
+
+
+def _with_scales_marked(sheets: Sequence[Sheet]) -> Sequence[Sheet]:
+    """So that sizes in pixels are not mixed with sizes in millimetres."""
+    scales = [next((each.has_scale for each in sheet.landmark_sets), None) for sheet in sheets]
+    if not any(HAS_SCALE in sheet.by_name for sheet in sheets) and (False not in scales or set(scales) == {False}):
+        return sheets
+    marked = []
+    for sheet, scale in zip(sheets, scales, strict=True):
+        column = Column.of_texts(HAS_SCALE, "text", ["no" if scale is False else "yes"] * len(sheet))
+        marked.append(sheet if HAS_SCALE in sheet.by_name else replace(sheet, columns=(*sheet.columns, column)))
+    return marked
 
 
 def _stacked(sheets: Sequence[Sheet], parts: Sequence[Column | None]) -> Column:

@@ -12,13 +12,20 @@ from gmdesk.core.arrays import Floats, Objects
 from gmdesk.core.column import Column, Kind
 from gmdesk.core.errors import AmbiguousInput
 from gmdesk.core.lazy import pandas
-from gmdesk.core.spelling import DecimalMark, marks_shown, means_missing, parse_number, parse_numbers, spell
+from gmdesk.core.spelling import (
+    IDENTIFIER,
+    DecimalMark,
+    decimal_question,
+    marks_shown,
+    means_missing,
+    parse_numbers,
+)
 from gmdesk.core.words import quoted
 from gmdesk.formats.inert_text import as_typed
-from gmdesk.formats.source import MARKS
 
-# 007, 1E5 and a 17-digit catalogue number would each be another text if they became numbers.
-_IDENTIFIER = re.compile(r"^(?:0[0-9]+|[0-9]+[eE][0-9]+|[0-9]{16,})$", re.MULTILINE)
+_ID_HEADER = re.compile(
+    r"(?i)(?<![^\W_])(id|no|nr|number|grave|burial|tomb|context|specimen|sample|inv|hrob|grab)(?![^\W_])"
+)
 # A unit is dropped only if it is the same in every cell.
 _WITH_UNIT = re.compile(r"[-−0-9.,]*[0-9]( ?(?:[mcµ]m|k?g|cc|ml)[²³]?| m|°)")
 _FRACTION = re.compile(r"[0-9][.,][0-9]")
@@ -27,8 +34,8 @@ _FRACTION = re.compile(r"[0-9][.,][0-9]")
 class Cells:
     """One column's cells, each distinct one looked at once. A float is a number that a workbook stored as one."""
 
-    def __init__(self, name: str, cells: Objects, stored_numbers: bool = False) -> None:
-        self.name = name
+    def __init__(self, name: str, cells: Objects, stored_numbers: bool = False, drop_unit: bool = False) -> None:
+        self.name, self.unit = name, ""
         self.codes, distinct = pandas.factorize(cells)
         texts: list[str] = distinct.tolist()
         self._stored: Floats | None = None
@@ -40,12 +47,15 @@ class Cells:
             texts = [as_typed(unicodedata.normalize("NFC", text).strip().strip("\u200b\ufeff")) for text in texts]
             joined = "\n".join(texts)
         self.texts = self._digits = texts
-        if (unit := _WITH_UNIT.fullmatch(max(texts[:20], key=len, default=""))) and all(
-            text.endswith(unit[1]) or means_missing(text) for text in texts
+        if (
+            drop_unit
+            and (unit := _WITH_UNIT.fullmatch(max(texts[:20], key=len, default="")))
+            and all(text.endswith(unit[1]) or means_missing(text) for text in texts)
         ):
+            self.unit = unit[1].strip()
             self._digits = [text.removesuffix(unit[1]) for text in texts]
             joined = "\n".join(self._digits)
-        self._has_identifiers = not _FRACTION.search(joined) and _IDENTIFIER.search(joined) is not None
+        self._has_identifiers = _mostly_identifiers(joined)
         self.proven, self.doubtful = marks_shown(joined)
         self.settled = len(self.proven) == 1 or self.doubtful is None
         self.decimal: DecimalMark = (
@@ -65,6 +75,8 @@ class Cells:
 
     def _kind(self) -> Kind:
         is_number = ~np.isnan(self.numbers)
+        if _ID_HEADER.search(self.name) and len(np.unique(self.numbers[is_number])) < is_number.sum():
+            self._has_identifiers = True  # graves 1.1 and 1.10
         if is_number.all() and not self._has_identifiers:
             return "number"
         rows = np.bincount(self.codes, minlength=len(self.texts))
@@ -86,6 +98,14 @@ class Cells:
         return Column(self.name, kind, self.numbers[self.codes], code_of[self.codes], ("", *(texts[i] for i in kept)))
 
 
+def _mostly_identifiers(lines: str) -> bool:
+    """One 05 among decimals is a slip of the finger."""
+    found = len(
+        IDENTIFIER.findall(lines[:5000].rpartition("\n")[0] if len(lines) > 5000 and _FRACTION.search(lines) else lines)
+    )
+    return found > 0 and found >= len(_FRACTION.findall(lines[:5000]))
+
+
 def settle_decimal_mark(columns: Sequence[Cells], chosen: DecimalMark | None, likely: DecimalMark | None) -> None:
     """A number like 1,310 goes by its own column, then by the other columns, then by the `likely` mark."""
     numeric = [column for column in columns if column.kind == "number"]
@@ -98,13 +118,7 @@ def settle_decimal_mark(columns: Sequence[Cells], chosen: DecimalMark | None, li
         elif len(proven) == 1:
             column.read_with(*proven)
         elif column.decimal != likely or column.proven:
-            text = column.doubtful or ""
-            meanings = {name: spell(parse_number(text, mark)) for name, mark in MARKS.items()}
-            raise AmbiguousInput(
-                f"In column {quoted(column.name)}, {quoted(text)} could be {' or '.join(meanings.values())}.",
-                "decimal",
-                {name: f"it is {meaning}" for name, meaning in meanings.items()},
-            )
+            raise decimal_question(column.doubtful or "", f"In column {quoted(column.name)}, " * bool(column.name))
 
 
 def settle_case(column: Column, choice: str | None) -> Column:
@@ -128,4 +142,4 @@ def settle_case(column: Column, choice: str | None) -> Column:
 
 
 def _folded(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".")
+    return "".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".")

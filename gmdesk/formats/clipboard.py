@@ -15,7 +15,7 @@ from gmdesk.core.column import Column
 from gmdesk.core.errors import InputError
 from gmdesk.core.progress import Progress
 from gmdesk.core.spelling import DecimalMark, parse_number
-from gmdesk.formats.delimited import split
+from gmdesk.formats.delimited import find_separator, split
 from gmdesk.formats.inert_text import inert
 from gmdesk.formats.source import plain_line_ends
 from gmdesk.formats.table import without_empty_margins
@@ -41,8 +41,23 @@ class Clip:
     def is_one_cell(self) -> bool:
         return len(self.text) < 1000 and re.fullmatch(r"[^\t\r\n]*\r?\n?", self.text) is not None
 
-    def grid(self) -> tuple[Objects, bool]:
+    def separator(self, decimal: DecimalMark) -> str:
+        """Text without tabs is one column of a spreadsheet, or a table from R, a PDF or a CSV file."""
+        lines = [line for line in plain_line_ends(self.text[:20_000]).split("\n")[:50] if line.strip()]
+        if "\t" in self.text or self.excel_xml or self.calc_ods or len(lines) < 2:
+            return "\t"
+        if decimal == "," and all(
+            " " not in line.strip() and not math.isnan(parse_number(line, ",")) for line in lines
+        ):
+            return "\t"
+        found = find_separator("\n".join(lines))
+        numbers = sum(not math.isnan(parse_number(field)) for field in lines[1].split(found.strip() or None))
+        return found if found in ";, " and numbers > (found == " ") else "\t"
+
+    def grid(self, separator: str = "\t") -> tuple[Objects, bool]:
         """The cells, and whether floats from a rich format are among them."""
+        if separator != "\t":
+            return split(plain_line_ends(self.text), separator), False
         grid = grid_from_text(self.text)
         if not (self.excel_xml or self.calc_ods):
             return grid, False

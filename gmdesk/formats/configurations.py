@@ -63,12 +63,14 @@ def numbers_in(lines: Iterable[str], where: str) -> Floats:
 
 def merged(parts: Sequence[Digitised]) -> Digitised:
     """Where files name the same landmarks, they are matched by name and not by position."""
-    names = parts[0].names
-    by_name = len(set(names)) == len(names) > 0 and all(sorted(part.names) == sorted(names) for part in parts)
+    names = max((part.names for part in parts), key=len)
+    by_name = bool(names) and all(0 < len(set(part.names) & set(names)) == len(part.names) for part in parts)
     for part in parts if by_name else ():
         position = {name: index for index, name in enumerate(part.names)}
         for each in part.specimens:
-            each.points[DEFAULT_SET] = each.points[DEFAULT_SET][[position[name] for name in names]]
+            points = each.points[DEFAULT_SET]
+            padded = np.vstack([points, np.full(points.shape[1], math.nan)])
+            each.points[DEFAULT_SET] = padded[[position.get(name, -1) for name in names]]
     notices = [notice for part in parts for notice in part.notices]
     if not by_name and any(part.names != names for part in parts):
         names = ()
@@ -86,6 +88,8 @@ def sheet_of(name: str, digitised: Digitised) -> Sheet:
         notices.append(f"No scale is given for {listing(unscaled)}. Their shapes can be used, but not their sizes.")
         for each in specimens:
             each.attributes[HAS_SCALE] = "no" if each.has_scale is False else "yes"
+    scales = {each.has_scale for each in specimens}
+    has_scale = scales.pop() if len(scales) == 1 else None
     columns: list[Column] = []
     sets = []
     for set_name in dict.fromkeys(key for each in specimens for key, points in each.points.items() if len(points)):
@@ -96,7 +100,7 @@ def sheet_of(name: str, digitised: Digitised) -> Sheet:
         _, count, dimension = stacked.shape
         names = coordinate_names(set_name, count, dimension)
         own = list(map(Column.of_numbers, names, stacked.reshape(len(specimens), -1).T))
-        landmarks = LandmarkSet(set_name, dimension, tuple(column.id for column in own), role)
+        landmarks = LandmarkSet(set_name, dimension, tuple(column.id for column in own), role, has_scale=has_scale)
         if set_name == DEFAULT_SET:
             links = tuple(link for link in digitised.links if 0 <= min(link) <= max(link) < count)
             if len(links) < len(digitised.links):

@@ -5,6 +5,7 @@ import io
 import math
 import re
 from collections import Counter
+from dataclasses import replace
 from itertools import repeat
 from typing import BinaryIO
 
@@ -41,6 +42,8 @@ def read(source: Source) -> Sheet:
     grid = _with_header_over_its_columns(grid, text, separator, options.header)
     likely = _LIKELY_DECIMAL.get(separator)
     sheet = sheet_from_grid(source.path.stem, grid, options, likely, progress=stage(source.progress, 0.4, 1))
+    name = next((key for key, sign in SEPARATORS.items() if sign == separator), separator)
+    sheet = replace(sheet, read_as=f"encoding {source.encoding}, separator {name}, {sheet.read_as}")
     return morphoj.with_landmarks(sheet, options.dimensions)
 
 
@@ -52,6 +55,9 @@ def find_separator(text: str) -> str:
         return SEPARATORS["none"]
     unquoted = [re.sub(r'"[^"]*"', "x", line) for line in lines]
     if all(_is_value(line) for line in lines[1:]) and len(lines) > 1:
+        if all(" " in line.strip() for line in lines) and not re.search(r"[,\t;]", lines[0]):
+            ways = {"none": "one number with a space in it", "space": "several columns"}
+            raise AmbiguousInput(f"A line such as {quoted(lines[1])} could be one number or more.", "separator", ways)
         if "," not in lines[0] or not _is_value(lines[0]):
             if not re.search(r"[,\t;]", lines[0]):
                 return SEPARATORS["none"]
@@ -83,6 +89,8 @@ def split(text: str, separator: str, quoting: bool = True) -> Objects:
         )
     if not text or text.isspace():
         return np.empty((0, 0), object)
+    if quoting and f'{separator}"' in text and separator != " ":
+        text = _with_ditto_marks_quoted(text, separator)
     content = text.encode(errors="replace")
     lines = content.removesuffix(b"\n").split(b"\n")
     if separator == " ":
@@ -110,6 +118,19 @@ def split(text: str, separator: str, quoting: bool = True) -> Objects:
         where = f"in row {int(row[1]) + 1} " if row else ""
         raise InputError(f"A quotation mark {where}is never closed, or the quotes do not pair up.") from None
     return frame.to_numpy(dtype=object, copy=width == 1)  # a lone column would be a read-only view
+
+
+def _with_ditto_marks_quoted(text: str, separator: str) -> str:
+    """A quotation mark alone in a cell would swallow the rows up to the next one."""
+    alone = re.compile(rf'(?:^|(?<={re.escape(separator)}))"(?={re.escape(separator)}|$)', re.MULTILINE)
+    if not alone.search(text):
+        return text
+    lines = text.split("\n")
+    usual = Counter(line.count(separator) for line in lines if line and not alone.search(line)).most_common(1)
+    for index, line in enumerate(lines):
+        if '"' in line and '"' not in alone.sub("", line) and usual and line.count(separator) == usual[0][0]:
+            lines[index] = line.replace('"', '""""')
+    return "\n".join(lines)
 
 
 def _with_header_over_its_columns(grid: Objects, text: str, separator: str, header: bool | None) -> Objects:

@@ -24,6 +24,7 @@ _UNIT = re.compile(
 class Layout:
     header: int | None
     first_data_row: int
+    guessed: bool = False  # nothing but its place spoke for the header
 
 
 def names_rows(header: str) -> bool:
@@ -31,10 +32,17 @@ def names_rows(header: str) -> bool:
     return _NAMES_HEADER.fullmatch(header) is not None
 
 
+def is_annotated_number(text: str) -> bool:
+    """Such as 181*, (139) or 375-400: no number, but no header either."""
+    return re.fullmatch(r"[(\[<>~≈ ]*[0-9][0-9.,]*(?:[-–][0-9.,]+)?[*?!+)\] ]*", text) is not None
+
+
 def find_layout(grid: Objects, header: bool | None = None) -> Layout:
     cells = [[str(cell).strip() for cell in row] for row in grid[:_ROWS_LOOKED_AT, :_COLUMNS_LOOKED_AT].tolist()]
     filled = np.array([[bool(cell) for cell in row] for row in cells])
-    numbers = np.array([[not math.isnan(parse_number(cell)) for cell in row] for row in cells])
+    numbers = np.array(
+        [[is_annotated_number(cell) or not math.isnan(parse_number(cell)) for cell in row] for row in cells]
+    )
     words = np.array([[not means_missing(cell) for cell in row] for row in cells]) & ~numbers
     widths = filled.sum(axis=1)
     remarks = np.array([_is_remark(row) for row in cells])
@@ -57,12 +65,12 @@ def find_layout(grid: Objects, header: bool | None = None) -> Layout:
     if numeric.any() and above:
         named = max(
             above,
-            key=lambda row: (not _is_units(cells[row], numeric), len(set(cells[row]) - {""}), -numbers[row].sum()),
+            key=lambda row: (not _is_units(cells[row], numeric), int(words[row].sum()), -numbers[row].sum()),
         )
         units = named + 1 < len(cells) and _is_units(cells[named + 1], numeric)
         return Layout(named, named + 1 + units)
     if header or _is_header_by_itself(cells, first, rows[rows > first], numeric, numbers):
-        return Layout(first, first + 1)
+        return Layout(first, first + 1, guessed=not header and not names_rows(cells[first][0]))
     return Layout(None, int(rows[0]))
 
 
@@ -87,6 +95,34 @@ def _is_header_by_itself(
     row = cells[first]
     if numeric.any():  # years or landmark numbers as column names
         names_below = len(below) and not numeric[0] and all(cells[other][0] for other in below)
-        return len(row) > 1 and names_rows(row[0]) and bool(row[0] or names_below)
+        if len(row) > 1 and names_rows(row[0]) and bool(row[0] or names_below):
+            return True
+        return _is_numbered_header(row, [cells[other] for other in below], numeric)
+    if len(below) and all(
+        re.search(r"[0-9]", cell) and _pattern(cell) == _pattern(under)
+        for cell, under in zip(row, cells[below[0]], strict=True)
+    ):
+        return False  # A1 above A2
     recurs = any(cell and cell == cells[other][column] for other in below for column, cell in enumerate(row))
     return not recurs and not numbers[first].any()
+
+
+def _is_numbered_header(row: list[str], below: list[list[str]], numeric: np.typing.NDArray[np.bool_]) -> bool:
+    """Martin's numbers: whole, unlike the values under them, and beside words that are unlike those under them."""
+    far, odd_words = [], []
+    for cell, under, is_numeric in zip(row, zip(*below, strict=True), numeric, strict=False):
+        if is_numeric:
+            values, top = [value for value in map(parse_number, under) if value == value], parse_number(cell)
+            far.append(top % 1 == 0 and not min(values) - abs(min(values)) / 2 <= top <= 2 * max(values))
+        elif any(under):
+            odd_words.append(cell.isalpha() and cell not in under and _pattern(cell) not in map(_pattern, under))
+    return any(odd_words) and sum(far) > len(far) / 2 and len(below) > 1
+
+
+def _pattern(text: str) -> str:
+    """Capitals, small letters and digits, each run as one sign."""
+    return re.sub(
+        r"(.)\1+",
+        r"\1",
+        "".join("9" if c.isdigit() else "A" if c.isupper() else "a" if c.isalpha() else c for c in text),
+    )

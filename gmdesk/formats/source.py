@@ -10,11 +10,9 @@ from gmdesk.core.errors import InputError
 from gmdesk.core.lazy import chardet
 from gmdesk.core.options import Choice, Flag, Text, Texts
 from gmdesk.core.progress import Progress, silent
-from gmdesk.core.spelling import DecimalMark
 from gmdesk.core.words import quoted
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " ", "none": "\x1f"}
-MARKS: dict[str, DecimalMark] = {"point": ".", "comma": ","}
 
 
 class ReadOptions(Configurable):
@@ -57,14 +55,16 @@ class Source:
     progress: Progress = silent
 
     @cached_property
-    def raw_text(self) -> str:
-        content = self.content
-        encoding = (
-            self.options.encoding
-            or chardet.detect(content, max_bytes=len(content) or 1, prefer_superset=True)["encoding"]
-        )
-        if encoding is None:
+    def encoding(self) -> str:
+        size = len(self.content) or 1
+        found = self.options.encoding or chardet.detect(self.content, max_bytes=size, prefer_superset=True)["encoding"]
+        if found is None:
             raise InputError("It is neither text nor a format that gmdesk reads.")
+        return found
+
+    @cached_property
+    def raw_text(self) -> str:
+        content, encoding = self.content, self.encoding
         try:
             return content.decode(encoding).removeprefix("\ufeff")
         except (LookupError, UnicodeError):

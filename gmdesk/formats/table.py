@@ -11,17 +11,16 @@ from gmdesk.core.column import letters
 from gmdesk.core.errors import InputError
 from gmdesk.core.progress import Progress, silent
 from gmdesk.core.sheet import Sheet
-from gmdesk.core.spelling import DecimalMark, spell
+from gmdesk.core.spelling import MARKS, DecimalMark, spell
 from gmdesk.core.words import distinct, listing, quoted
 from gmdesk.formats.cells import Cells, settle_case, settle_decimal_mark
 from gmdesk.formats.inert_text import as_typed
 from gmdesk.formats.layout import Layout, find_layout, names_rows
-from gmdesk.formats.source import MARKS, ReadOptions
+from gmdesk.formats.source import ReadOptions
 
 _MOST_SPELLINGS = 500_000  # in a larger table they would take more memory than the numbers
-_TOTAL = re.compile(
-    r"(?:grand )?totals?:?|sum|mean|average|celkem|součet|průměr|summe|gesamt|mittelwert|ukupno", re.IGNORECASE
-)
+_TOTAL = re.compile(r"(?i)((grand )?totals?|sum|mean|average|celkem|součet|průměr|summe|gesamt|mittelwert|ukupno):?")
+_STATISTIC = re.compile(r"(?i)(n|count|s\.?[de]\.?|st\.? ?dev\.?|var(iance)?|cv|min(imum)?|max(imum)?|median|range):?")
 
 
 def sheet_from_grid(
@@ -34,19 +33,25 @@ def sheet_from_grid(
     layout: Layout | None = None,
 ) -> Sheet:
     """Cells are strings or, if `stored_numbers`, floats too."""
-    grid = without_empty_margins(grid)
+    padded, grid = grid, without_empty_margins(grid)
     if not grid.size:
         raise InputError("It holds no data.")
     layout = layout or find_layout(grid, options.header)
     header = [""] * grid.shape[1] if layout.header is None else list(map(header_text, grid[layout.header]))
     body = grid[layout.first_data_row :]
+    if padded.shape[1] == 1 and layout.header is None:
+        body = padded[: np.flatnonzero(padded[:, 0] != "")[-1] + 1]
     if grid.shape[1] > 1:  # in a single column, an empty row is a missing value
         empty = empty_rows(body)
         body = np.delete(body, empty, axis=0) if len(empty) else body
     cells: list[tuple[str, Cells]] = []
+    notices = _skipped_lines(grid, layout)
     for index, title in enumerate(header):
         progress(index / len(header))
-        column = Cells(title or letters(len(cells)), body[:, index], stored_numbers)
+        column = Cells(title or letters(len(cells)), body[:, index], stored_numbers, drop_unit=True)
+        if '"' in column.texts:
+            column = Cells(column.name, _dittos_filled(body[:, index]), stored_numbers, drop_unit=True)
+            notices.append(f"In {column.name}, a ditto mark was read as the value above it.")
         if title or any(column.texts) or not np.isnan(column.numbers).all():
             cells.append((title, column))
     settle_decimal_mark([column for _, column in cells], MARKS.get(options.decimal or ""), likely_decimal)
@@ -68,10 +73,18 @@ def sheet_from_grid(
         settle_case(replace(column.column(keep_spellings=grid.size <= _MOST_SPELLINGS), name=new), options.group_case)
         for new, (_, column) in zip(names, cells, strict=True)
     ]
-    notices = _skipped_lines(grid, layout)
+    notices += [f"{column.name} is in {column.unit}." for _, column in cells if column.unit]
+    if layout.guessed:
+        notices.append("The first row was taken for column names. If it is data, Edit > Columns moves it back.")
     if renamed := [quoted(new) for old, new in zip(wanted, names, strict=True) if old != new]:
         notices.append(f"Repeated column names became {listing(renamed)}.")
-    return _with_totals_excluded(Sheet.of(name, columns, row_names, notices=notices), body)
+    mark = "comma" if any(column.decimal == "," for _, column in cells if column.kind == "number") else "point"
+    read_as = f"decimal {mark}, {'no' if layout.header is None else 'a'} header and {'' if named else 'no '}row names"
+    return _with_totals_excluded(replace(Sheet.of(name, columns, row_names, notices=notices), read_as=read_as), body)
+
+
+def _dittos_filled(cells: Objects) -> Objects:
+    return cells[np.maximum.accumulate(np.where(cells == '"', 0, np.arange(len(cells))))]
 
 
 def header_text(cell: object) -> str:
@@ -117,12 +130,16 @@ def _skipped_lines(grid: Objects, layout: Layout) -> list[str]:
 
 def _with_totals_excluded(sheet: Sheet, body: Objects) -> Sheet:
     """A last row called Total or Mean is no specimen. It stays in the sheet, where it can be included again."""
-    labels = [header_text(cell) for cell in body[-6:, 0]]
+    labels = [header_text(cell) for cell in body[-12:, 0]]
     totals = 0
-    while totals < len(labels) - 2 and _TOTAL.fullmatch(labels[-1 - totals]):
+    while totals < len(labels) - 2 and any(each.fullmatch(labels[-1 - totals]) for each in (_TOTAL, _STATISTIC)):
         totals += 1
-    if not totals or np.isin(labels[-totals:], body[:-totals, 0].astype(str)).any():
+    if (
+        not totals
+        or not any(map(_TOTAL.fullmatch, labels[-totals:]))
+        or np.isin(labels[-totals:], body[:-totals, 0].astype(str)).any()
+    ):
         return sheet
     excluded = np.arange(len(sheet)) >= len(sheet) - totals
-    notice = f"Excluded as no specimen: the row {listing(map(quoted, labels[-totals:]))}."
+    notice = f"Excluded as no specimen: {listing(map(quoted, labels[-totals:]))}."
     return replace(sheet, excluded=excluded, notices=(*sheet.notices, notice))

@@ -33,6 +33,8 @@ def read(source: Source) -> Digitised:
     notices: list[str] = []
     records = _records(source, notices)
     specimens = _named(records)
+    if len(specimens) == 1 and specimens[0].name in ("0", "1"):
+        specimens[0].name = source.path.stem
     notices += _mark_missing(specimens)
     scales = [_scale(record, each.name) for record, each in zip(records, specimens, strict=True)]
     for each, scale in zip(specimens, scales, strict=True):
@@ -65,7 +67,7 @@ def write(sheet: Sheet, stream: BinaryIO) -> list[str]:
                 lines += [f"POINTS={len(points)}", *point_lines(points, missing)]
         lines += [f"{column.name.upper()}={one_line(column.text(row))}" for column in keys if column.text(row)]
         lines.append(f"ID={one_line(sheet.row_name(row))}")
-        lines += ["SCALE=1"] * bool(sheet.unscaled.any() and not sheet.unscaled[row])
+        lines += ["SCALE=1"] * bool((main.has_scale or HAS_SCALE in sheet.by_name) and not sheet.unscaled[row])
     stream.write("\r\n".join([*lines, ""]).encode())
     return left_behind(sheet, [main, *traced], [HAS_SCALE, *(column.name for column in keys)])
 

@@ -16,6 +16,7 @@ from gmdesk.core.errors import AmbiguousInput, InputError
 from gmdesk.core.lazy import python_calamine, xlsxwriter
 from gmdesk.core.limits import require_cells, require_unpacked_size
 from gmdesk.core.sheet import Sheet
+from gmdesk.core.spelling import parse_number
 from gmdesk.core.words import listing, quoted, suggestion
 from gmdesk.formats.source import Source
 from gmdesk.formats.table import sheet_from_grid
@@ -87,7 +88,7 @@ def _plain(cell: Any) -> float | str:
 
 def _is_table(grid: Objects) -> bool:
     """As against a sheet of notes."""
-    return sum(any(isinstance(cell, float) for cell in row) for row in grid[:50].tolist()) > 1
+    return sum(any(not math.isnan(parse_number(str(cell))) for cell in row) for row in grid[:50, :50].tolist()) > 1
 
 
 def recognises(source: Source) -> bool:

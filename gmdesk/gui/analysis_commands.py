@@ -6,6 +6,7 @@ from typing import Any
 from gmdesk.analyses.base import Analysis
 from gmdesk.analyses.catalogue import analysis_class
 from gmdesk.analyses.prefill import starting_values
+from gmdesk.core.configurable import in_dialog_words
 from gmdesk.core.errors import InputError
 from gmdesk.core.options import Rows
 from gmdesk.core.report import NextStep
@@ -22,6 +23,7 @@ class AnalysisCommands:
     def __init__(self, workspace: Workspace, grid: Grid) -> None:
         self._workspace, self._document, self._grid = workspace, workspace.document, grid
         self._last_choices: dict[type[Analysis], Mapping[str, Any]] = {}
+        self._last_sheets: dict[type[Analysis], str] = {}
         workspace.runner.refused.connect(self._refused)
 
     def open(self, analysis_id: str) -> None:
@@ -33,6 +35,8 @@ class AnalysisCommands:
         says_nothing = chosen.is_one_cell or self._grid.has_whole_rows()
         columns = [] if says_nothing else [sheet.columns[index] for index in chosen.columns]
         values = starting_values(owner, sheet, columns, self._last_choices.get(owner, {}))
+        if "where" in values and self._last_sheets.get(owner) != sheet.id:
+            values["where"] = ""
         if _FEWEST_ROWS_MEANT <= len(chosen.rows) < len(sheet):
             values["rows"] = Rows.spell(sheet.row_ids[chosen.rows])
         return values
@@ -53,7 +57,7 @@ class AnalysisCommands:
             return " ".join([used, *cases.notes]) if analysis.mentions() or owner.fewest_rows else ""
 
         def chosen(analysis: Analysis) -> None:
-            self._last_choices[owner] = analysis.options()
+            self._last_choices[owner], self._last_sheets[owner] = analysis.options(), sheet.id
             self._workspace.banner.clear()
             run(analysis)
 
@@ -84,4 +88,7 @@ class AnalysisCommands:
         self.ask(owner, sheet, values, lambda analysis: self._workspace.runner.run(analysis, sheet, replacing))
 
     def _refused(self, error: InputError, analysis: Analysis, replacing: str | None) -> None:
-        self._workspace.banner.complain(error, {"Change options…": lambda: self._reopen(analysis, replacing)})
+        self._workspace.banner.complain(
+            InputError(in_dialog_words(error, type(analysis))),
+            {"Change options…": lambda: self._reopen(analysis, replacing)},
+        )

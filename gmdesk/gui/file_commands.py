@@ -46,7 +46,7 @@ class FileCommands:
         for path in filter(is_project, paths):
             self._vacant()._open_project(path)
         if data := [path for path in paths if not is_project(path)]:
-            self._read(data)
+            (self._another() if self._awaits_project else self)._read(data)
 
     def open_example(self, name: str) -> None:
         self._add([read_example(name)], [])

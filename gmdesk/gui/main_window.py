@@ -75,6 +75,9 @@ class MainWindow(QMainWindow):
             self.menus[title] = self.menuBar().addMenu({"Model": "M&odel"}.get(title, f"&{title}"))
         add("File", menus.file_menu(self))
         add("Edit", menus.edit_menu(self))
+        for name in ("Delete", "Cut", "Fill down"):  # a key pressed over a result must not erase cells
+            self.commands[name].setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+            self.grid.addAction(self.commands[name])
         add("Help", menus.help_menu(self))
         # Loading every analysis for its title can wait until the grid is painted.
         for turn, title in enumerate((*MENUS, "Transform"), 1):

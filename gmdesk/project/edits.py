@@ -13,7 +13,7 @@ from gmdesk.core.groups import Level
 from gmdesk.core.limits import require_cells
 from gmdesk.core.report import NewColumns
 from gmdesk.core.sheet import Sheet
-from gmdesk.core.spelling import DecimalMark
+from gmdesk.core.spelling import DecimalMark, decimal_question, has_two_readings, is_identifier
 from gmdesk.core.words import distinct, listing, quoted
 
 
@@ -35,13 +35,18 @@ def with_column(sheet: Sheet, index: int, column: Column) -> Sheet:
     return replace(sheet, columns=columns) if same else sheet.with_columns(columns)
 
 
-def set_cell(sheet: Sheet, row: int, index: int, text: str, decimal: DecimalMark = ".") -> Sheet:
-    """As typed. The first thing in an empty column decides its kind."""
-    sheet = grown(sheet, row + 1, index + 1)
+def set_cell(sheet: Sheet, row: int, index: int, text: str, decimal: DecimalMark = ".", sure: bool = False) -> Sheet:
+    """As typed. The first thing in an empty column decides its kind.
+
+    1.310 with the other mark than `decimal` is ambiguous, unless the user is `sure` of the mark.
+    """
+    sheet, text = grown(sheet, row + 1, index + 1), text.strip()
     column = sheet.columns[index]
-    cell = Column.of_texts("", "number", [text.strip()], decimal)
-    if cell.flagged[0] and column.kind == "number" and column.blank.all():
-        column = replace(column, kind="group")
+    if column.kind == "number" and has_two_readings(text) and decimal not in text and not sure:
+        raise decimal_question(text)
+    cell = Column.of_texts("", "number", [text], decimal)
+    if (cell.flagged[0] or is_identifier(text)) and column.kind == "number" and column.blank.all():
+        column = replace(column, kind="text" if is_identifier(text) else "group")
     return with_column(sheet, index, column.put(slice(row, row + 1), cell))
 
 
@@ -149,7 +154,14 @@ def first_row_as_header(sheet: Sheet) -> Sheet:
     names = distinct(" ".join(column.text(0).split()) or column.name for column in sheet.with_row_names)
     columns = [replace(column, name=name) for column, name in zip(sheet.with_row_names, names, strict=True)]
     row_names = None if sheet.row_names is None else columns.pop(0)
-    return remove_rows(replace(sheet, row_names=row_names).with_columns(columns), np.array([0]))
+    sheet = remove_rows(replace(sheet, row_names=row_names).with_columns(columns), np.array([0]))
+    return sheet.with_columns(replace(each, kind="number") if _holds_numbers(each) else each for each in sheet.columns)
+
+
+def _holds_numbers(column: Column) -> bool:
+    as_numbers = replace(column, kind="number")
+    identifiers = any(map(is_identifier, column.texts))
+    return bool((~np.isnan(column.numbers)).sum() > as_numbers.flagged.sum()) and not identifiers
 
 
 def header_as_first_row(sheet: Sheet, decimal: DecimalMark = ".") -> Sheet:

@@ -9,7 +9,7 @@ import numpy as np
 from gmdesk.core.arrays import Bools, Ints
 from gmdesk.core.column import Column
 from gmdesk.core.sheet import Sheet
-from gmdesk.core.spelling import DecimalMark, parse_number, spell
+from gmdesk.core.spelling import DecimalMark, has_two_readings, parse_number, parse_numbers, spell
 
 
 @dataclass(frozen=True)
@@ -42,14 +42,21 @@ class Query:
 
 
 def find_next(sheet: Sheet, query: Query, row: int, index: int, indexes: Sequence[int]) -> tuple[int, int] | None:
-    """Down each column from the cell after this one, and round to it again."""
+    """Down each column from the cell after this one, and round to it again. Column -1 is the row names."""
     later = [each for each in indexes if each >= index]
     for turn, each in enumerate([*later, *(each for each in indexes if each <= index)]):
-        rows = np.flatnonzero(query.matches(sheet.columns[each]))
+        rows = np.flatnonzero(query.matches(sheet.row_names if each < 0 and sheet.row_names else sheet.columns[each]))
         rows = rows[rows > row] if turn == 0 and each == index else rows
         if len(rows):
             return int(rows[0]), each
     return None
+
+
+def _retyped(cells: list[str], decimal: DecimalMark) -> Column:
+    """Nobody makes thousands by replacing: 18.125 from 18,125 is still eighteen."""
+    column = Column.of_texts("", "text", cells, decimal)
+    plain = [text.replace(",", ".") if has_two_readings(text) else text for text in column.texts]
+    return replace(column, numbers=parse_numbers(plain)[column.codes])
 
 
 def replace_in(sheet: Sheet, query: Query, new: str, blocks: Iterable[tuple[Ints, Iterable[int]]]) -> tuple[Sheet, int]:
@@ -62,6 +69,6 @@ def replace_in(sheet: Sheet, query: Query, new: str, blocks: Iterable[tuple[Ints
             if len(hits):
                 old = sheet.columns[index].take(hits).cells(query.decimal)
                 cells = [new.strip() if query.whole_cell else pattern.sub(lambda _: new, text).strip() for text in old]
-                columns[index] = column.put(hits, Column.of_texts("", "text", cells, query.decimal))
+                columns[index] = column.put(hits, _retyped(cells, query.decimal))
                 total += len(hits)
     return (replace(sheet, columns=tuple(columns)) if total else sheet), total

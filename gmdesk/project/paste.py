@@ -9,12 +9,12 @@ from gmdesk.core.arrays import Ints, Objects
 from gmdesk.core.column import Column
 from gmdesk.core.progress import Progress
 from gmdesk.core.sheet import Sheet
-from gmdesk.core.spelling import DecimalMark
+from gmdesk.core.spelling import MARKS, DecimalMark
 from gmdesk.core.words import distinct
 from gmdesk.formats.cells import Cells, settle_case, settle_decimal_mark
 from gmdesk.formats.clipboard import Clip
-from gmdesk.formats.layout import names_rows
-from gmdesk.formats.source import MARKS, ReadOptions
+from gmdesk.formats.layout import is_annotated_number, names_rows
+from gmdesk.formats.source import SEPARATORS, ReadOptions
 from gmdesk.formats.table import header_text, sheet_from_grid
 from gmdesk.project.edits import fill_cells, grown, set_row_names
 
@@ -28,17 +28,23 @@ def paste_clip(
     likely_decimal: DecimalMark,
     progress: Progress,
 ) -> Sheet:
-    grid, stored_numbers = clip.grid()
+    separator = SEPARATORS.get(options.separator or "") or (sheet.is_empty and clip.separator(likely_decimal))
+    grid, stored_numbers = clip.grid(separator or "\t")
     progress(0.5)
     return paste(sheet, grid, row, index, options, likely_decimal, stored_numbers)
 
 
 def paste_everywhere(
-    sheet: Sheet, clip: Clip, blocks: Iterable[tuple[Ints, Iterable[int]]], decimal: DecimalMark
+    sheet: Sheet,
+    clip: Clip,
+    blocks: Iterable[tuple[Ints, Iterable[int]]],
+    options: ReadOptions,
+    likely_decimal: DecimalMark,
+    progress: Progress,
 ) -> Sheet:
     """One copied cell fills the whole selection, as in Excel."""
     cell = Cells("", clip.grid()[0][0], stored_numbers=True)
-    cell.read_with(decimal)
+    settle_decimal_mark([cell], MARKS.get(options.decimal or ""), likely_decimal)
     return fill_cells(sheet, blocks, cell.column("text"))
 
 
@@ -57,7 +63,7 @@ def paste(
             options = options.changed(header=False)
         return replace(sheet_from_grid(sheet.name, grid, options, likely_decimal, stored_numbers), id=sheet.id)
     first = list(map(header_text, grid[0]))
-    with_names = index == 0 and sheet.row_names is not None and _starts_with_names(sheet, grid, first)
+    with_names = index == 0 and sheet.row_names is not None and _starts_with_names(sheet, grid, first, row)
     has_header = _has_header(sheet, grid, first[with_names:], row, index) if options.header is None else options.header
     body = grid[has_header:]
     cells = [
@@ -79,7 +85,7 @@ def paste(
         )
         if old.blank.all():
             new = replace(new, kind=pasted.kind)
-        if has_header and title and title != old.name:
+        if has_header and title and title != old.name and (old.blank.all() or title not in taken):
             taken.discard(old.name)
             new = replace(new, name=distinct([title], taken)[0])
             taken.add(new.name)
@@ -93,7 +99,7 @@ def _has_twins(column: Column) -> bool:
     return len({name.casefold() for name in names}) < len(names)
 
 
-def _starts_with_names(sheet: Sheet, grid: Objects, first: list[str]) -> bool:
+def _starts_with_names(sheet: Sheet, grid: Objects, first: list[str], row: int) -> bool:
     """Whole rows from the workbook that the sheet came from have their names in front."""
     if grid.shape[1] != len(sheet.columns) + 1 or not sheet.columns:
         return False
@@ -101,7 +107,9 @@ def _starts_with_names(sheet: Sheet, grid: Objects, first: list[str]) -> bool:
         return True
     kinds = np.array([_is_numeric(cells[-50:]) for cells in grid.T[:50]])
     own = np.array([column.kind == "number" for column in sheet.columns[: len(kinds) - 1]])
+    # Numbers are names only below the data, or where they are the names that the rows have.
     numbered = sheet.row_names is not None and not np.isnan(sheet.row_names.numbers).all()
+    numbered = numbered and (row >= len(sheet) or first[0] == sheet.row_name(row))
     return bool((kinds[1:] == own).sum() >= (kinds[:-1] == own).sum() and (numbered or not kinds[0]))
 
 
@@ -109,8 +117,10 @@ def _has_header(sheet: Sheet, grid: Objects, first: list[str], row: int, index: 
     targets = sheet.columns[index : index + len(first)]
     if len(grid) > 1 and first == [column.name for column in targets]:
         return True
-    if row > 0 or len(grid) < 2:
+    if row > 0 or len(grid) in (1, len(sheet)):  # a value for every row leaves no room for a header
         return False
+    if len(grid) == len(sheet) + 1 and all(name in sheet.by_name for name in first):
+        return True
     top, below = (np.array([_is_numeric(cells) for cells in part.T[:50]]) for part in (grid[:1], grid[1:50]))
     words_over_numbers = int((~top & below).sum()) * (not (top & below).any())
     one_row_longer = len(grid) == len(sheet) + 1
@@ -121,4 +131,4 @@ def _has_header(sheet: Sheet, grid: Objects, first: list[str], row: int, index: 
 
 
 def _is_numeric(cells: Objects) -> bool:
-    return Cells("", cells, stored_numbers=True).kind == "number"
+    return Cells("", cells, stored_numbers=True).kind == "number" or all(map(is_annotated_number, map(str, cells)))

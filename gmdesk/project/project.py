@@ -9,6 +9,7 @@ from gmdesk.core.formula import Formula
 from gmdesk.core.sheet import Sheet
 from gmdesk.core.words import distinct, quoted
 from gmdesk.project.result import Result
+from gmdesk.project.transforms import maker_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,8 +35,18 @@ class Project:
         if old is None:
             return replace(self, sheets=(*self.sheets, with_filter_applied(sheet)))
         results, renamed = self.results, _renamed_columns(old, sheet)
-        if renamed and sheet.filter:
-            sheet = replace(sheet, filter=Formula(sheet.filter).renamed(renamed))
+        if renamed:
+            derivations = tuple(
+                replace(
+                    each,
+                    options=maker_of(each).renamed(renamed).options(),
+                    filter=Formula(each.filter).renamed(renamed) if each.filter else "",
+                )
+                for each in sheet.derivations
+            )
+            sheet = replace(
+                sheet, filter=sheet.filter and Formula(sheet.filter).renamed(renamed), derivations=derivations
+            )
         sheet = with_filter_applied(sheet)
         if renamed:
             results = tuple(

@@ -9,8 +9,8 @@ from gmdesk.core.sheet import Sheet
 from gmdesk.core.words import listing, quoted
 from gmdesk.project.project import Project, with_filter_applied
 from gmdesk.project.result import Result, compute
-from gmdesk.project.transforms import transform_class
-from gmdesk.project.transforms.base import with_made_columns
+from gmdesk.project.transforms import maker_of
+from gmdesk.project.transforms.base import Transform, with_made_columns
 
 
 def replay(project: Project, data: Sheet | None = None) -> tuple[list[Result], list[str]]:
@@ -60,11 +60,15 @@ def _prepared_like(old: Sheet, data: Sheet, notices: list[str]) -> Sheet:
     for derivation in old.derivations:
         names = tuple(old.by_id[each].name if each in old.by_id else "" for each in derivation.column_ids)
         if any(name and name not in sheet.by_name for name in names):
-            transform = transform_class(derivation.transform).configured(derivation.options)
+            maker = maker_of(derivation)
             sheet = with_filter_applied(replace(sheet, filter=derivation.filter))
-            made = transform.make(sheet).columns
+            if isinstance(maker, Transform):
+                made = maker.make(sheet).columns
+            else:
+                offered = compute(maker, sheet).report.new_columns
+                made = next((each for each in offered if each.title == derivation.output), None)
             if made is not None and len(made.columns) == len(names):
                 kept = [replace(column, name=name) for column, name in zip(made.columns, names, strict=True) if name]
-                sheet = with_made_columns(sheet, transform, replace(made, columns=kept))
-                notices.append(f"Made again by the transform {derivation.transform}: {listing(filter(None, names))}.")
+                sheet = with_made_columns(sheet, maker, replace(made, columns=kept))
+                notices.append(f"Made again by {derivation.maker}: {listing(filter(None, names))}.")
     return with_filter_applied(replace(sheet, filter=old.filter))

@@ -89,6 +89,8 @@ def needed_part(analysis: Analysis, sheet: Sheet) -> Sheet:
 
 def digest(analysis: Analysis, sheet: Sheet) -> int:
     """A number that changes whenever the result could."""
+    if not analysis.reads_sheet:
+        sheet = Sheet.of("")
     try:
         part = needed_part(analysis, sheet)
     except InputError:  # a column is gone

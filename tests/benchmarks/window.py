@@ -17,7 +17,9 @@ from gmdesk.core.sheet import Sheet
 from gmdesk.gui.application import application
 from gmdesk.gui.main_window import MainWindow
 
-BARE = "import numpy; from PySide6.QtWidgets import *; a = QApplication([]); w = QTableWidget(60, 26); w.resize(1300, 700)"
+BARE = (
+    "import numpy; from PySide6.QtWidgets import *; a = QApplication([]); w = QTableWidget(60, 26); w.resize(1300, 700)"
+)
 OURS = "import gmdesk.cli; from gmdesk.gui.application import *; a = application(); w = MainWindow()"
 
 
@@ -84,14 +86,16 @@ def main():
     clustering = analysis_class("cluster").configured({"columns": names})
     took, turns = run(clustering)
     print(f"Clustering 15,000 x 20: {took:.1f} s; a repaint of the grid takes {1000 * repaint:.0f} ms")
-    print(f"  longest pause meanwhile {1000 * max(turns[:-1]):.0f} ms; showing the result {1000 * (turns[-1] + max(rest(1))):.0f} ms")
+    print(f"  longest pause meanwhile {1000 * max(turns[:-1]):.0f} ms")
+    print(f"  showing the result {1000 * (turns[-1] + max(rest(1))):.0f} ms")
     workspace.runner.run(clustering, workspace.document.sheet)
     rest(2)
     process, started = psutil.Process(workspace.jobs.tasks[0].job.pid), time.perf_counter()
     window.job_status.cancel_button.click()
     returned = time.perf_counter() - started
     pauses(lambda: not process.is_running())
-    print(f"  Cancel returns in {1000 * returned:.0f} ms, and the process is gone in {1000 * (time.perf_counter() - started):.0f} ms")
+    gone = time.perf_counter() - started
+    print(f"  Cancel returns in {1000 * returned:.0f} ms, and the process is gone in {1000 * gone:.0f} ms")
     window.close_without_asking()
 
 

@@ -173,3 +173,29 @@ def test_real_links_with_a_wrong_header():
     links = sheet.landmark_sets[0].links
     assert (len(links), np.min(links), np.max(links)) == (23, 0, 22)
     assert "says 24" in sheet.notices[-1]
+
+
+def markups(tmp_path, name, order):
+    content = json.loads(LANDMARK_FILES["a.mrk.json"])
+    controls = content["markups"][0]["controlPoints"]
+    controls[:] = [controls[index] for index in order]
+    (tmp_path / name).write_text(json.dumps(content))
+    return tmp_path / name
+
+
+def test_names_place_the_landmarks_when_one_is_lacking_and_in_an_append(tmp_path):
+    whole, reverse, short = (
+        markups(tmp_path, f"{n}.json", order) for n, order in enumerate([(0, 1, 2), (2, 1, 0), (0, 2)])
+    )
+    close(points(gmdesk.read(short, whole, reverse)), [POINTS] * 3)
+    close(points(gmdesk.transform("append", gmdesk.read(whole), other=gmdesk.read(reverse))), [POINTS] * 2)
+
+
+def test_scales_stay_known_through_append_and_export(tmp_path):
+    triangle = "LM=3\n0 0\n4 0\n0 3\nID=0\n"
+    scaled, pixels = read_text(tmp_path, triangle + "SCALE=2\n", "a.tps"), read_text(tmp_path, triangle, "b.tps")
+    both = gmdesk.transform("append", scaled, other=pixels)
+    assert (both.row_names.cells(), both.unscaled.tolist()) == (["a", "b"], [False, True])
+    gmdesk.write(scaled, tmp_path / "c.tps")
+    assert not gmdesk.read(tmp_path / "a.tps", tmp_path / "c.tps").unscaled.any()
+    assert main(["convert", *(str(tmp_path / f"{name}.tps") for name in "abc")]) == 2  # the output was forgotten

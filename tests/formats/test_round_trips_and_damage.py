@@ -23,7 +23,7 @@ NUMBERS = st.floats(-1e12, 1e12).map(lambda value: float(f"{value:.15g}") + 0.0)
 WORDS = (
     st.text("abčŽ012 ,;.=\"<>&'+-@", min_size=1, max_size=8)
     .map(lambda text: " ".join(text.split()))
-    .filter(lambda text: not means_missing(text) and np.isnan(parse_number(text)))
+    .filter(lambda text: text != '"' and not means_missing(text) and np.isnan(parse_number(text)))
 )
 
 

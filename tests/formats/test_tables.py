@@ -214,3 +214,43 @@ def test_convert_writes_the_promised_csv(tmp_path):
     assert main(["convert", str(tmp_path / "in.csv"), str(tmp_path / "out.csv")]) == 0
     assert (tmp_path / "out.csv").read_bytes() == (CLEAN + "A5,,,\n").encode()
     assert main(["convert", str(tmp_path / "out.csv"), str(tmp_path / "out.csv")]) == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "column", "expected"),
+    [
+        ("A1\nA2\nA3\n", "A", ["A1", "A2", "A3"]),
+        ("\n190\n178\n", "A", ["", "190", "178"]),
+        ("F,181*\nM,190\nF,175\nM,188\n", "B", ["181*", "190", "175", "188"]),
+        ("Grave;sex;1;8;17\nG1;F;181;139;130\nG2;M;190;141;135\nG3;F;178;136;128\n", "17", ["130", "135", "128"]),
+        (
+            ",sex,GOL,XCB\nA1,F,181*,139*\nA2,M,190,141\nA3,F,178,136\nA4,M,179,137\n",
+            "XCB",
+            ["139*", "141", "136", "137"],
+        ),
+        ('id;site;GOL\nA;Brno;181\nB;";190\nC;";178\nD;Praha;177\n', "site", ["Brno", "Brno", "Brno", "Praha"]),
+        ("id,grave,GOL\nA,1.1,181\nB,1.10,190\nC,1.2,178\n", "grave", ["1.1", "1.10", "1.2"]),
+        ("x,code\n1,007\n2,12.1\n3,1E5\n", "code", ["007", "12.1", "1E5"]),
+    ],
+)
+def test_no_specimen_or_name_is_lost(tmp_path, text, column, expected):
+    assert cells(read_text(tmp_path, text))[column] == expected
+
+
+def test_statistics_under_the_data_are_no_specimens(tmp_path):
+    sheet = read_text(tmp_path, "id,GOL\nA1,181\nA2,190\nA3,178\nMean,183\nSD,6.2\nn,3\n")
+    assert sheet.excluded.tolist() == [False] * 3 + [True] * 3
+
+
+@pytest.mark.parametrize(
+    ("text", "option"),
+    [("x,g\n1,Site 1\n2,Site1\n3,Site 1\n", "--group-case"), ("GOL XCB\n181 139\n190 141\n", "--separator")],
+)
+def test_spaces_that_could_matter_are_asked_about(tmp_path, text, option):
+    with pytest.raises(gmdesk.InputError, match=option):
+        read_text(tmp_path, text)
+
+
+def test_numbers_stored_as_text_are_data_too(tmp_path):
+    with pytest.raises(gmdesk.InputError, match="--sheet data"):
+        gmdesk.read(workbook(tmp_path, data=[["x"], ["181,5"], ["190,5"]], means=[["x"], [3], [4]]))

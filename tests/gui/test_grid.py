@@ -186,3 +186,34 @@ def test_every_transform_adds_and_changes_nothing(app, name):
     assert cells(apes).items() <= cells(sheets[1]).items()
     app.command("Undo")
     assert app.document.project is before
+
+
+def test_a_typed_number_with_two_readings_asks(pasted):
+    pasted.grid.select_block(0, 1, 0, 1)
+    pasted.type_keys("181.125", Key.Key_Return)
+    pasted.answer("181.125")
+    assert pasted.sheet.numbers("GOL")[0] == 181.125
+
+
+def test_the_delete_key_erases_only_in_the_grid(pasted):
+    canvas = pasted.run("boxplot", columns=["XCB"]).panel.canvas
+    for widget, expected in ((canvas, "M"), (pasted.grid, "")):
+        pasted.window.activateWindow()
+        widget.setFocus()
+        pasted.qtbot.waitUntil(widget.hasFocus)
+        pasted.qtbot.keyClick(widget, Key.Key_Delete)
+        assert pasted.sheet.columns[0].text(0) == expected
+
+
+def test_find_looks_at_row_names(pasted):
+    bar = pasted.window.sheets.find_bar
+    bar.wanted.setText("A3")
+    bar.find_next()
+    bar.searcher.finish()
+    assert pasted.grid.selection().rows.tolist() == [2]
+
+
+def test_a_condition_is_not_carried_to_another_sheet(pasted):
+    assert pasted.run("summary", where="sex == 'F'").result.rows_used == 2
+    pasted.command("Paste as a new sheet")
+    assert pasted.run("summary").result.rows_used == 4

@@ -249,3 +249,51 @@ def test_formulas(formula, expected):
 def test_a_formula_can_do_nothing_else(formula, said):
     with pytest.raises(gmdesk.InputError, match=said):
         Formula(formula).on(small())
+
+
+@pytest.mark.parametrize(
+    ("text", "column", "expected"),
+    [
+        ("broken\n100\n101\n", 2, {"C": ["broken", "100", "101"]}),
+        ("181*\t139*\n190\t141\n", 1, {"GOL": ["181*", "190", "170"]}),
+        ("GOL\n1\n2\n3\n", 0, {"sex": list("123"), "GOL": ["181.5", "?", "170"]}),
+        ("3,5 cm\n4,5 cm\n", 1, {"GOL": ["3,5 cm", "4,5 cm", "170"]}),
+    ],
+)
+def test_a_paste_never_slips_a_row(text, column, expected):
+    result = cells(pasted(small(), text, 0, column))
+    assert {name: result[name] for name in expected} == expected
+
+
+def test_numbers_do_not_replace_numbered_row_names():
+    sheet = pasted(pasted(Sheet.of("s"), "id\tGOL\n1\t5\n2\t6\n"), "181\t139\n190\t141\n")
+    assert cells(sheet) == {"id": ["1", "2"], "GOL": ["181", "190"], "B": ["139", "141"]}
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("a b\n1.5 2\n3 4\n", {"a": ["1.5", "3"], "b": ["2", "4"]}),
+        ("a,b\n1.5,2\n3,4\n", {"a": ["1.5", "3"], "b": ["2", "4"]}),
+        ("181,5\n176,2\n", {"A": ["181.5", "176.2"]}),
+        ("the site\nSite 1\nSite 2\n", {"the site": ["Site 1", "Site 2"]}),
+    ],
+)
+def test_pasting_text_without_tabs(text, expected):
+    assert cells(pasted(Sheet.of("s"), text)) == expected
+
+
+def test_the_other_decimal_mark_never_makes_thousands_unasked():
+    with pytest.raises(gmdesk.InputError, match=r"181\.125 or 181125"):
+        edits.set_cell(small(), 0, 1, "181.125", ",")
+    sheet = edits.set_cell(small(), 0, 1, "18,125", ",")
+    assert replace_in(sheet, Query(",", decimal=","), ".", [(np.arange(3), [1])])[0].numbers("GOL")[0] == 18.125
+
+
+def test_a_table_typed_with_its_header():
+    sheet = Sheet.of("s")
+    for row, line in enumerate([("GOL", "grave"), ("181", "007"), ("190", "012")]):
+        for column, text in enumerate(line):
+            sheet = edits.set_cell(sheet, row, column, text)
+    assert [column.kind for column in edits.first_row_as_header(sheet).columns] == ["number", "group"]
+    assert cells(edits.set_cell(Sheet.of("s"), 0, 0, "007")) == {"A": ["007"]}

@@ -15,8 +15,10 @@ from gmdesk.cli import main
 from gmdesk.project import edits
 from gmdesk.project.project import Project
 from gmdesk.project.project_file import open_project, save_project
+from gmdesk.project.replay import replay
 from gmdesk.project.result import compute
 from gmdesk.project.storage import Packer
+from gmdesk.project.transforms.base import with_made_columns
 from tests.support import REFERENCE, cells, close, reference, skeletons
 
 ROOT = Path(__file__).parent.parent.parent
@@ -130,3 +132,12 @@ def test_replay_names_the_result_that_cannot_run(saved, tmp_path, capsys):
 def test_only_declared_types_are_stored():
     with pytest.raises(TypeError, match="cannot store"):
         Packer().pack(Path())
+
+
+def test_replay_remakes_scores_and_follows_renamed_columns():
+    pca = compute(analysis_class("pca").configured({"columns": ["femur", "tibia", "humerus", "head"]}), skeletons())
+    project = Project((with_made_columns(skeletons(), pca.analysis, pca.report.new_columns[0]),))
+    project = project.with_result(compute(analysis_class("summary").configured({"columns": "PC1"}), project.sheets[0]))
+    project = project.with_sheet(edits.rename_column(project.sheets[0], 2, "thigh"))
+    (summary,), _ = replay(project, edits.rename_column(skeletons(), 2, "thigh"))
+    close(summary.report.findings[0].values["sd"], reference("basics")["pca"]["covariance"]["sd"][0])

@@ -122,6 +122,7 @@ class ImportPreview(QDialog):
 
 def _describe(sheet: Sheet) -> str:
     said = [f"{sheet.name}: {count(len(sheet), 'row')} and {count(len(sheet.columns), 'column')}."]
+    said += [f"Read with {sheet.read_as}."] * bool(sheet.read_as)
     said += [f"{each.name}: {each.count} points in {each.dimension}D." for each in sheet.landmark_sets[:3]]
     if flagged := [column.name for column in sheet.columns[:200] if len(column.texts) > 1 and column.flagged.any()]:
         said.append(f"Text among the numbers of {listing(flagged)} is kept, and counts as missing.")

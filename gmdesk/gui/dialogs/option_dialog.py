@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QFrame, QLayout, QScrollArea, QVBoxLayout, QWidget
 
-from gmdesk.core.configurable import Configurable, OptionError
+from gmdesk.core.configurable import Configurable, in_dialog_words
 from gmdesk.core.errors import InputError
 from gmdesk.gui.banner import Banner
 from gmdesk.gui.dialogs.editors import editor_for
@@ -28,7 +28,7 @@ class OptionForm(QWidget):
         """`offered` lists the choices of options that the subject does not know of, such as other sheets."""
         super().__init__()
         self._hidden: Collection[str] = ()
-        self._owner = owner
+        self.owner = owner
         self.editors = {
             name: editor_for(option, (offered or {}).get(name, subject)) for name, option in owner.declared().items()
         }
@@ -55,7 +55,7 @@ class OptionForm(QWidget):
         return {name: editor.value() for name, editor in self.editors.items()}
 
     def configured(self) -> Any:
-        return self._owner.configured(self.values())
+        return self.owner.configured(self.values())
 
     def hide_options(self, names: Collection[str]) -> None:
         self._hidden = names
@@ -147,7 +147,7 @@ class OptionDialog(QDialog):
             configured = self.form.configured()
             outlook = self._check(configured)
         except InputError as error:
-            self.problem.say(error.in_dialog if isinstance(error, OptionError) else str(error), colour=WARNING)
+            self.problem.say(in_dialog_words(error, self.form.owner), colour=WARNING)
             configured, outlook = None, ""
         else:
             self.problem.clear()

@@ -1,12 +1,13 @@
 """Copy and paste between the grid and other programs."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 from gmdesk.core.errors import InputError
 from gmdesk.core.progress import silent
 from gmdesk.core.sheet import Sheet
-from gmdesk.formats.clipboard import Clip, copy_columns
+from gmdesk.formats.clipboard import copy_columns
 from gmdesk.formats.source import ReadOptions
 from gmdesk.gui.grid.view import Grid
 from gmdesk.gui.jobs import Task
@@ -46,12 +47,14 @@ class GridClipboard:
             self._workspace.banner.say("There is no table on the clipboard. Copy some cells in Excel first.")
             return
         sheet = Sheet.of("Pasted") if as_new_sheet else self._document.sheet
+        read: Callable[..., Sheet] = partial(paste_clip, sheet, clip, chosen.top, chosen.left)
         if clip.is_one_cell and len(chosen.rows) and chosen.columns and not (chosen.is_one_cell or as_new_sheet):
-            self._workspace.edit("Paste", lambda sheet: paste_everywhere(sheet, clip, blocks, system_decimal()))
-        else:
-            self._paste(clip, sheet, chosen.top, chosen.left, as_new_sheet, ReadOptions())
+            read = partial(paste_everywhere, sheet, clip, blocks)
+        self._paste(read, sheet, as_new_sheet, len(clip.text) // 6, ReadOptions())
 
-    def _paste(self, clip: Clip, sheet: Sheet, row: int, column: int, as_new_sheet: bool, options: ReadOptions) -> None:
+    def _paste(
+        self, read: Callable[..., Sheet], sheet: Sheet, as_new_sheet: bool, cells: int, options: ReadOptions
+    ) -> None:
         workspace = self._workspace
 
         def done(pasted: Sheet) -> None:
@@ -64,10 +67,9 @@ class GridClipboard:
             self._grid.setFocus()
 
         def refused(error: InputError) -> None:
-            workspace.settle(error, options, partial(self._paste, clip, sheet, row, column, as_new_sheet))
+            workspace.settle(error, options, partial(self._paste, read, sheet, as_new_sheet, cells))
 
-        work = partial(paste_clip, sheet, clip, row, column, options, system_decimal())
-        self._run(Task("Pasting", done, refused), work, len(clip.text) // 6)
+        self._run(Task("Pasting", done, refused), partial(read, options, system_decimal()), cells)
 
     def _run(self, task: Task, work: Work, cells: int) -> None:
         if cells > _MOST_CELLS_AT_ONCE:

@@ -61,13 +61,15 @@ class FindBar(QWidget):
         def show(place: tuple[int, int] | None) -> None:
             if place is None:
                 self._workspace.say_briefly("Nothing was found.")
+            elif place[1] < 0:
+                self._grid.select_block(place[0], 0, place[0], self._grid.cells.columnCount() - 1)
             else:
                 self._grid.select_block(*place, *place)
 
         sheet, here = self._grid.cells.sheet, self._grid.currentIndex()
-        self.searcher.run(
-            partial(find_next, sheet, self._query(), here.row(), here.column(), range(len(sheet.columns))), show
-        )
+        index = -1 if self._grid.has_whole_rows() else here.column()
+        indexes = range(-1 if sheet.row_names else 0, len(sheet.columns))
+        self.searcher.run(partial(find_next, sheet, self._query(), here.row(), index, indexes), show)
 
     def replace_one(self) -> None:
         sheet, here = self._grid.cells.sheet, self._grid.currentIndex()

@@ -8,6 +8,9 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QAbstractItemDelegate, QAbstractItemView, QTableView, QWidget
 
 from gmdesk.core.arrays import Ints
+from gmdesk.core.errors import InputError
+from gmdesk.core.spelling import MARKS
+from gmdesk.formats.source import ReadOptions
 from gmdesk.gui.grid.headers import ColumnHeader, RowHeader
 from gmdesk.gui.grid.model import SheetModel
 from gmdesk.gui.workspace import Workspace
@@ -170,7 +173,14 @@ class Grid(QTableView):
         return row + down * moved, column + right * moved
 
     def _type(self, row: int, index: int, text: str) -> None:
-        self._workspace.edit("Typing", lambda sheet: set_cell(sheet, row, index, text, self.cells.decimal))
+        def type_with(options: ReadOptions) -> None:
+            mark, sure = MARKS.get(options.decimal or "", self.cells.decimal), bool(options.decimal)
+            try:
+                self._document.edit("Typing", set_cell(self._document.sheet, row, index, text, mark, sure))
+            except InputError as error:
+                self._workspace.settle(error, options, type_with)
+
+        type_with(ReadOptions())
 
     def _follow(self) -> None:
         before = self.cells.sheet

@@ -5,6 +5,7 @@ from typing import Any
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QVBoxLayout, QWidget
 
+from gmdesk.core.configurable import in_dialog_words
 from gmdesk.core.errors import InputError
 from gmdesk.core.options import Turn
 from gmdesk.core.report import Plot
@@ -99,7 +100,7 @@ class PlotPanel(QWidget):
         try:
             self.plot = self.plot.changed(**{name: self.editors[name].value()})
         except InputError as error:
-            self._caption.setText(getattr(error, "in_dialog", str(error)))
+            self._caption.setText(in_dialog_words(error, type(self.plot)))
             return
         self._draw()
         self.restyled.emit({name: getattr(self.plot, name)})

@@ -1,5 +1,6 @@
 """One result: its finding, then its figures, then its tables."""
 
+import re
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -35,8 +36,8 @@ from gmdesk.gui.look import WARNING, bold, flat_button, plain_label, shown_decim
 from gmdesk.gui.results.table import ResultTable
 from gmdesk.gui.system_clipboard import write_clipboard
 from gmdesk.gui.workspace import Workspace
-from gmdesk.project.edits import send_to_sheet
 from gmdesk.project.result import Result
+from gmdesk.project.transforms.base import with_made_columns
 from gmdesk.worker import Work
 
 if TYPE_CHECKING:
@@ -90,7 +91,8 @@ class ResultView(QWidget):
         workspace.runner.staleness_changed.connect(self._show_staleness)
 
     def copy(self) -> None:
-        write_clipboard(copy_rows(result_rows(self.result, system_decimal())))
+        warning = [[self.stale.text]] * bool(self.stale.text)
+        write_clipboard(copy_rows([*warning, *result_rows(self.result, system_decimal())]))
         self._workspace.say_briefly("Copied the result.")
 
     def export(self, path: Path) -> None:
@@ -136,7 +138,6 @@ class ResultView(QWidget):
     def _build(self, plot_index: int) -> None:
         report = self.result.report
         self._decimal = shown_decimal()
-        self.rows_label.setText(rows_line(self.result))
         self._to_sheet.clear()
         for new in report.new_columns:
             self._to_sheet.addAction(without_mnemonic(new.title), partial(self.send_to_sheet, new))
@@ -146,7 +147,7 @@ class ResultView(QWidget):
         page = QWidget()
         layout = QVBoxLayout(page)
         layout.setContentsMargins(12, 10, 12, 16)
-        lead, *more = (sentence(finding, self._decimal) for finding in report.findings)
+        lead, *more = (_unbroken(sentence(finding, self._decimal)) for finding in report.findings)
         self.finding = bold(plain_label(lead), 1.12)
         layout.addWidget(self.finding)
         self.notes = plain_label("\n".join([*more, *report.notes]), parent=page)
@@ -236,14 +237,25 @@ class ResultView(QWidget):
 
     def send_to_sheet(self, new: NewColumns) -> None:
         if sheet := self._document.project.sheet(self.result.sheet_id):
-            self._workspace.edit(f"Add {new.title.lower()}", lambda _: send_to_sheet(sheet, new))
+            self._workspace.edit(
+                f"Add {new.title.lower()}", lambda _: with_made_columns(sheet, self.result.analysis, new)
+            )
             self._workspace.say_briefly(f"{new.title} are now the last columns of {sheet.name}.")
 
     def _show_staleness(self) -> None:
-        runner = self._workspace.runner
+        runner, sheets = self._workspace.runner, self._document.project.sheets
+        source = [sheet.name for sheet in sheets if sheet.id == self.result.sheet_id and len(sheets) > 1]
+        rows = rows_line(self.result)
+        self.rows_label.setText(": ".join([*source, rows]) if rows else "")
         reason = runner.stale.get(self.result.id)
+        self.buttons["To sheet"].setEnabled(reason is None)
         if reason is None:
             self.stale.clear()
         elif not (self.result.is_quick and runner.is_running(self.result.id)):
             again = {} if reason else {"Run again": lambda: runner.run_again(self.result)}
             self.stale.say(f"Out of date: the data have changed. {reason}".strip(), again, WARNING)
+
+
+def _unbroken(text: str) -> str:
+    """So that no line ends in the middle of 'p < 0.001'."""
+    return re.sub(r"\bp ([<=]) ", "p\u00a0\\1\u00a0", text)

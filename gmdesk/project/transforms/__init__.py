@@ -2,7 +2,10 @@
 
 from importlib import import_module
 
+from gmdesk.analyses.base import Analysis
+from gmdesk.analyses.catalogue import analysis_class
 from gmdesk.core.errors import InputError
+from gmdesk.core.sheet import Derivation
 from gmdesk.core.words import quoted, suggestion
 from gmdesk.project.transforms.base import Transform
 
@@ -20,3 +23,7 @@ def transform_class(name: str) -> type[Transform]:
     module = import_module(f"{__name__}.{name.replace('-', '_')}")
     found: type[Transform] = getattr(module, "".join(map(str.capitalize, name.split("-"))))
     return found
+
+
+def maker_of(derivation: Derivation) -> Analysis:
+    return (analysis_class if derivation.output else transform_class)(derivation.maker).configured(derivation.options)

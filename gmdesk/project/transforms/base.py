@@ -93,10 +93,12 @@ def named_column(sheet: Sheet, name: str | None, role: str) -> Column:
     return sheet.row_names
 
 
-def with_made_columns(sheet: Sheet, transform: Transform, columns: NewColumns) -> Sheet:
+def with_made_columns(sheet: Sheet, maker: Analysis, columns: NewColumns) -> Sheet:
     grown = send_to_sheet(sheet, columns)
     ids = tuple(column.id for column in grown.columns[len(sheet.columns) :])
-    derivation = Derivation(transform.id(), transform.options(), sheet.filter, ids)
+    derivation = Derivation(
+        maker.id(), maker.options(), sheet.filter, ids, "" if isinstance(maker, Transform) else columns.title
+    )
     return replace(grown, derivations=(*sheet.derivations, derivation))
 
 
