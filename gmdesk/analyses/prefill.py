@@ -1,9 +1,10 @@
-"""What a dialog offers for each option, and what it starts with."""
+"""What a dialog starts with."""
 
 from collections.abc import Mapping, Sequence
 from itertools import chain
-from typing import Any
+from typing import Any, TypeVar
 
+from gmdesk.analyses.candidates import candidates, has_codes
 from gmdesk.core.column import Column
 from gmdesk.core.configurable import Configurable, Declared
 from gmdesk.core.errors import InputError
@@ -11,10 +12,8 @@ from gmdesk.core.options import (
     Categories,
     Factors,
     Group,
-    Key,
     Landmarks,
     Levels,
-    NumberOrGroup,
     Option,
     Outcome,
     Rows,
@@ -22,139 +21,127 @@ from gmdesk.core.options import (
     Variable,
     Variables,
 )
-from gmdesk.core.sheet import SIZE_MEASURES, Sheet
+from gmdesk.core.sheet import Sheet
 from gmdesk.core.terms import Part, spell_term
 
-_MOST_CODES = 30  # a number or text column with no more values than this may stand for groups
-_MOST_GROUP_CODES = 10
-
-
-def candidates(kind: Option, sheet: Sheet) -> list[str]:
-    """The columns that fit an option, the likeliest first."""
-    sets = [each.name for each in sheet.landmark_sets if sheet.landmark_set(each.name)]
-    if isinstance(kind, Landmarks):
-        return sets
-    if isinstance(kind, Key):
-        return [column.name for column in sorted(sheet.with_row_names, key=lambda c: c.kind == "number") if column.name]
-    in_sets = {column_id for each in sheet.landmark_sets for column_id in each.column_ids}
-    if isinstance(kind, Terms | NumberOrGroup):
-        return [c.name for c in sheet.columns if c.kind == "group"] + candidates(Variable(kind.label), sheet)
-    if isinstance(kind, Categories):
-        numbers = candidates(Variables(kind.label), sheet) if kind.numbers_when else []
-        return [name for name in candidates(Group(kind.label), sheet) if name not in numbers] + numbers
-    if isinstance(kind, Group | Factors):
-        others = (c for c in sheet.with_row_names if c.kind != "group" and c.id not in in_sets and c.name)
-        return [c.name for c in sheet.columns if c.kind == "group"] + [c.name for c in others if _has_codes(c)]
-    numeric = [column for column in sheet.columns if column.kind == "number"]
-    measured = [each.name for each in sheet.landmark_sets if each.role == "landmarks" and each.name in sets]
-    return [
-        *(sets if isinstance(kind, Variables) else ()),
-        *(f"{name}.{measure}" for name in measured for measure in SIZE_MEASURES),
-        *(column.name for column in numeric if column.id not in in_sets),
-        *(column.name for column in numeric if column.id in in_sets),
-    ]
-
-
-def _has_codes(column: Column) -> bool:
-    values = column.values[:2000] if column.kind == "number" else column.codes[:2000]
-    present = values[values == values]
-    different = len(set(present.tolist()))
-    whole = bool((present % 1 == 0).all())
-    return whole and 1 < different <= max(_MOST_CODES, len(present) // 2) and different < len(present)
+Kind = TypeVar("Kind", bound=Option)
 
 
 def starting_values(
     owner: type[Configurable], sheet: Sheet, selected: Sequence[Column], remembered: Mapping[str, Any]
 ) -> dict[str, Any]:
     """From the selected columns; without a selection, from the last choices or else from the whole sheet."""
-    declared = owner.declared()
-    values = {name: None if option.required else option.default for name, option in declared.items()}
-    numbers = _as_sets(sheet, [column for column in selected if column.kind == "number"])
-    groups = [column.name for column in selected if column.kind == "group"]
-    for name, value in remembered.items():
-        kind = declared[name].kind
-        if not isinstance(kind, Rows | Levels) and _exists(sheet, kind.mentions(value)):
-            values[name] = value
+    dealer = _Dealer(owner.declared(), sheet, selected, remembered)
+    dealer.deal_outcome()
+    dealer.set_regressors_aside()
+    dealer.deal_single_columns()
+    dealer.deal_lists()
+    dealer.deal_categories_and_factors()
+    dealer.deal_terms()
+    dealer.deal_groups()
+    return dealer.values
 
-    def is_open(option: Declared) -> bool:
-        return option.name not in remembered or values[option.name] != remembered[option.name]
 
-    singles = [option for option in declared.values() if isinstance(option.kind, Variable) and not option.kind.rare]
-    singles = [option for option in singles if option.required]
-    lists = [option for option in declared.values() if isinstance(option.kind, Variables) and not option.kind.rare]
-    factor_lists = [option for option in lists if isinstance(option.kind, Factors)]
-    counted = [o for o in lists if isinstance(o.kind, Categories) and not o.kind.are_numbers(values)]
-    lists = [option for option in lists if option not in factor_lists + counted]
-    models = [option for option in declared.values() if isinstance(option.kind, Terms)]
-    pool = numbers or _measurements(sheet)
-    response = None
-    for option in (option for option in declared.values() if isinstance(option.kind, Outcome)):
-        if selected or is_open(option):
-            values[option.name] = _outcome(sheet, selected)
-        response = values[option.name]
-        pool, groups = ([name for name in names if name != response] for names in (pool, groups))
-    regressors: list[str] = []
-    if models and lists and isinstance(kind := lists[0].kind, Variables) and kind.predicted:
-        # Several responses are regressed on a shape's own size, or on the last of the columns.
-        if shape := next((name for name in pool if sheet.landmark_set(name)), None):
-            pool, regressors = [shape], [name for name in numbers if name != shape] or [f"{shape}.size"]
-        elif len(pool) > kind.at_least:
-            pool, regressors = pool[:-1], pool[-1:]
-    for option in singles:
-        if numbers or is_open(option):
-            spare = [f"{name}.size" if sheet.landmark_set(name) else name for name in pool]
-            take = -1 if lists or models else 0  # beside a list of columns, the single one is the last selected
-            values[option.name] = spare[take] if spare else None
-            pool = pool[1:] if take == 0 else pool[:-1]
-    for option in lists[:1]:
-        if numbers or is_open(option):
-            values[option.name] = _columns(option, sheet, pool, bool(numbers), bool(groups) or bool(sheet.group_column))
-        if (
-            (numbers or is_open(option))
-            and len(lists) > 1
-            and lists[1].required
-            and not isinstance(option.kind, Landmarks)
-        ):
-            values[option.name], values[lists[1].name] = _two_blocks(sheet, pool)
+class _Dealer:
+    """Deals columns out to the options, each kind taking from what the kinds before it left."""
 
-    spare_groups = groups or [column.name for column in sheet.columns if column.kind == "group"]
-    spare_groups = [name for name in spare_groups if name != response]
-    for option in counted:
-        assert isinstance(option.kind, Categories)
-        if selected or is_open(option):
-            usual = candidates(Group(option.kind.label), sheet)[: option.kind.usually]
-            values[option.name] = tuple([column.name for column in selected] or usual)[: option.kind.at_most] or None
-        spare_groups = [name for name in spare_groups if name not in (values[option.name] or ())]
-    for option in factor_lists:
-        if groups or is_open(option):
-            assert isinstance(option.kind, Factors)
-            values[option.name] = tuple(spare_groups[: option.kind.at_most]) or None
-    for option in models:
-        if numbers or groups or is_open(option):
-            covariates = (
-                regressors if lists else [f"{name}.size" if sheet.landmark_set(name) else name for name in pool]
+    def __init__(
+        self, declared: Mapping[str, Declared], sheet: Sheet, selected: Sequence[Column], remembered: Mapping[str, Any]
+    ) -> None:
+        self.declared, self.sheet, self.selected = declared, sheet, selected
+        kept = {
+            name: value
+            for name, value in remembered.items()
+            if not isinstance(declared[name].kind, Rows | Levels)
+            and _exists(sheet, declared[name].kind.mentions(value))
+        }
+        self.values = {name: None if option.required else option.default for name, option in declared.items()} | kept
+        self.open = declared.keys() - kept.keys()  # options that no last choice speaks for
+        self.numbers = _as_sets(sheet, [column for column in selected if column.kind == "number"])
+        self.groups = [column.name for column in selected if column.kind == "group"]
+        self.pool = self.numbers or _measurements(sheet)
+        self.spare_groups = self.groups or [column.name for column in sheet.columns if column.kind == "group"]
+        self.regressors: list[str] = []
+        self.counted = [(name, kind) for name, kind in self._of(Categories) if not kind.are_numbers(self.values)]
+        lists = (pair for pair in self._of(Variables) if not isinstance(pair[1], Factors))
+        self.lists = [pair for pair in lists if pair not in self.counted]
+
+    def deal_outcome(self) -> None:
+        for name, _ in self._of(Outcome):
+            if self.selected or name in self.open:
+                self.values[name] = _outcome(self.sheet, self.selected)
+            self.pool, self.groups, self.spare_groups = (
+                [each for each in names if each != self.values[name]]
+                for names in (self.pool, self.groups, self.spare_groups)
             )
-            names = [*covariates[: None if numbers else 1], *(groups or spare_groups[: not (numbers and covariates)])]
-            values[option.name] = tuple(spell_term([Part(name)]) for name in names) or None
-    two_columns = any(len(values[option.name] or ()) == 2 for option in lists[:1])
-    for name, option in declared.items():
-        kind = option.kind
-        if (
-            isinstance(kind, Group)
-            and not kind.rare
-            and (groups or is_open(option) or kind.offered == "unless two columns")
-        ):
-            offered = kind.offered == "always" or (kind.offered == "unless two columns" and not two_columns)
-            if spare_groups and (groups or offered or option.required):
-                values[name], *spare_groups = spare_groups
-            elif numbers or is_open(option):
-                values[name] = None
-    return values
+
+    def set_regressors_aside(self) -> None:
+        """Several responses are regressed on a shape's own size, or on the last of the columns."""
+        if self._of(Terms) and self.lists and (kind := self.lists[0][1]).predicted:
+            if shape := next((name for name in self.pool if self.sheet.landmark_set(name)), None):
+                others = [name for name in self.numbers if name != shape]
+                self.pool, self.regressors = [shape], others or [f"{shape}.size"]
+            elif len(self.pool) > kind.at_least:
+                self.pool, self.regressors = self.pool[:-1], self.pool[-1:]
+
+    def deal_single_columns(self) -> None:
+        last = bool(self.lists or self._of(Terms))  # beside a list, the single one is the last selected
+        for name, _ in self._of(Variable):
+            if self.declared[name].required and (self.numbers or name in self.open):
+                self.values[name] = self._as_variables(self.pool)[-last] if self.pool else None
+                self.pool = self.pool[:-1] if last else self.pool[1:]
+
+    def deal_lists(self) -> None:
+        if not self.lists or not (self.numbers or self.lists[0][0] in self.open):
+            return
+        (name, kind), *more = self.lists
+        if more and self.declared[more[0][0]].required and not isinstance(kind, Landmarks):
+            self.values[name], self.values[more[0][0]] = _two_blocks(self.sheet, self.pool)
+            return
+        offered = any(group.offered != "never" for _, group in self._of(Group)[:1])
+        grouped = bool(self.groups or (offered and self.spare_groups))
+        self.values[name] = _columns(kind, self.sheet, self.pool, bool(self.numbers), grouped)
+
+    def deal_categories_and_factors(self) -> None:
+        for name, counted in self.counted:
+            if self.selected or name in self.open:
+                usual = candidates(Group(counted.label), self.sheet)[: counted.usually]
+                self.values[name] = tuple([column.name for column in self.selected] or usual)[: counted.at_most] or None
+            self.spare_groups = [each for each in self.spare_groups if each not in (self.values[name] or ())]
+        for name, factors in self._of(Factors):
+            if self.groups or name in self.open:
+                self.values[name] = tuple(self.spare_groups[: factors.at_most]) or None
+
+    def deal_terms(self) -> None:
+        for name, _ in self._of(Terms):
+            if self.numbers or self.groups or name in self.open:
+                covariates = self.regressors if self.lists else self._as_variables(self.pool)
+                factors = self.groups or self.spare_groups[: not (self.numbers and covariates)]
+                names = [*covariates[: None if self.numbers else 1], *factors]
+                self.values[name] = tuple(spell_term([Part(each)]) for each in names) or None
+
+    def deal_groups(self) -> None:
+        two_columns = any(len(self.values[name] or ()) == 2 for name, _ in self.lists[:1])
+        for name, kind in self._of(Group):
+            if self.groups or name in self.open or kind.offered == "unless two columns":
+                offered = kind.offered == "always" or (kind.offered == "unless two columns" and not two_columns)
+                if self.spare_groups and (self.groups or offered or self.declared[name].required):
+                    self.values[name], *self.spare_groups = self.spare_groups
+                elif self.numbers or name in self.open:
+                    self.values[name] = None
+
+    def _of(self, kind: type[Kind]) -> list[tuple[str, Kind]]:
+        """The options of a kind that are not folded away."""
+        options = self.declared.items()
+        return [
+            (name, option.kind) for name, option in options if isinstance(option.kind, kind) and not option.kind.rare
+        ]
+
+    def _as_variables(self, names: Sequence[str]) -> list[str]:
+        return [f"{name}.size" if self.sheet.landmark_set(name) else name for name in names]
 
 
-def _columns(option: Declared, sheet: Sheet, pool: list[str], selected: bool, grouped: bool) -> tuple[str, ...] | None:
-    kind = option.kind
-    assert isinstance(kind, Variables)
+def _columns(kind: Variables, sheet: Sheet, pool: list[str], selected: bool, grouped: bool) -> tuple[str, ...] | None:
     if isinstance(kind, Landmarks):
         return tuple(([name for name in pool if sheet.landmark_set(name)] or candidates(kind, sheet))[:1]) or None
     if not selected:
@@ -171,14 +158,8 @@ def _outcome(sheet: Sheet, selected: Sequence[Column]) -> str | None:
     """A column with two values: a selected one, or else any. Failing that, groups to choose two from, or counts."""
     in_sets = {column_id for each in sheet.landmark_sets for column_id in each.column_ids}
     usable = [c for c in (*reversed(selected), *sheet.columns) if c.kind != "text" and c.id not in in_sets]
-    two = (c for c in usable if (c.kind == "group" or _has_codes(c)) and len(c.groups.levels) == 2)
+    two = (c for c in usable if (c.kind == "group" or has_codes(c)) and len(c.groups.levels) == 2)
     return next((c.name for c in chain(two, (c for c in usable if c.kind == "group"), usable)), None)
-
-
-def coded_numbers(sheet: Sheet) -> list[str]:
-    """Number columns with so few whole values that they may be codes of groups."""
-    coded = (c for c in map(sheet.column, candidates(Group(""), sheet)) if c.kind == "number")
-    return [column.name for column in coded if 2 < len(column.groups.levels) <= _MOST_GROUP_CODES]
 
 
 def _two_blocks(sheet: Sheet, pool: list[str]) -> tuple[tuple[str, ...] | None, tuple[str, ...] | None]:

@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QLineEdit, QWidget
 
-from gmdesk.analyses.prefill import candidates, coded_numbers
+from gmdesk.analyses.candidates import candidates, coded_numbers
 from gmdesk.core import options as kinds
 from gmdesk.core.configurable import Declared
 from gmdesk.core.rounding import axis_title

@@ -1,0 +1,59 @@
+"""Which columns a dialog offers for each kind of option."""
+
+from gmdesk.core.column import Column
+from gmdesk.core.options import (
+    Categories,
+    Factors,
+    Group,
+    Key,
+    Landmarks,
+    NumberOrGroup,
+    Option,
+    Terms,
+    Variable,
+    Variables,
+)
+from gmdesk.core.sheet import SIZE_MEASURES, Sheet
+
+_MOST_CODES = 30  # a number or text column with no more values than this may stand for groups
+_MOST_GROUP_CODES = 10
+
+
+def candidates(kind: Option, sheet: Sheet) -> list[str]:
+    """The columns that fit an option, the likeliest first."""
+    sets = [each.name for each in sheet.landmark_sets if sheet.landmark_set(each.name)]
+    if isinstance(kind, Landmarks):
+        return sets
+    if isinstance(kind, Key):
+        return [column.name for column in sorted(sheet.with_row_names, key=lambda c: c.kind == "number") if column.name]
+    in_sets = {column_id for each in sheet.landmark_sets for column_id in each.column_ids}
+    if isinstance(kind, Terms | NumberOrGroup):
+        return [c.name for c in sheet.columns if c.kind == "group"] + candidates(Variable(kind.label), sheet)
+    if isinstance(kind, Categories):
+        numbers = candidates(Variables(kind.label), sheet) if kind.numbers_when else []
+        return [name for name in candidates(Group(kind.label), sheet) if name not in numbers] + numbers
+    if isinstance(kind, Group | Factors):
+        others = (c for c in sheet.with_row_names if c.kind != "group" and c.id not in in_sets and c.name)
+        return [c.name for c in sheet.columns if c.kind == "group"] + [c.name for c in others if has_codes(c)]
+    numeric = [column for column in sheet.columns if column.kind == "number"]
+    measured = [each.name for each in sheet.landmark_sets if each.role == "landmarks" and each.name in sets]
+    return [
+        *(sets if isinstance(kind, Variables) else ()),
+        *(f"{name}.{measure}" for name in measured for measure in SIZE_MEASURES),
+        *(column.name for column in numeric if column.id not in in_sets),
+        *(column.name for column in numeric if column.id in in_sets),
+    ]
+
+
+def has_codes(column: Column) -> bool:
+    values = column.values[:2000] if column.kind == "number" else column.codes[:2000]
+    present = values[values == values]
+    different = len(set(present.tolist()))
+    whole = bool((present % 1 == 0).all())
+    return whole and 1 < different <= max(_MOST_CODES, len(present) // 2) and different < len(present)
+
+
+def coded_numbers(sheet: Sheet) -> list[str]:
+    """Number columns with so few whole values that they may be codes of groups."""
+    coded = (c for c in map(sheet.column, candidates(Group(""), sheet)) if c.kind == "number")
+    return [column.name for column in coded if 2 < len(column.groups.levels) <= _MOST_GROUP_CODES]
