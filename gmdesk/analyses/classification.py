@@ -106,7 +106,7 @@ def classification_report(study: Study, outcomes: Sequence[Outcome]) -> Report:
 
 def _findings(study: Study, outcome: Outcome) -> list[Finding]:
     sizes, right, _, _, apparent = accuracies(study, outcome)
-    balanced = np.nanmean(right[:-1])
+    balanced = float(np.nanmean(right[:-1]))
     findings = [
         finding(
             f"{{accuracy:share}} classified correctly ({study.validation}){against_chance(right[-1], balanced)}",

@@ -70,6 +70,11 @@ class Study:
         return self.data.shapes is not None
 
     @property
+    def variables(self) -> str:
+        """Their number, as words for a note."""
+        return count(self.data.dimensions, "shape dimension" if self.one_unit else "variable")
+
+    @property
     def fewest_df(self) -> int:
         """Within groups, in the fold that has least to fit."""
         return self.known - int(np.bincount(self.folds[self.tested]).max()) - len(self.priors)

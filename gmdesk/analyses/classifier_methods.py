@@ -25,7 +25,7 @@ def quadratic_method(study: Study) -> Quadratic:
 def quadratic_notes(study: Study, model: Model) -> list[str]:
     assert isinstance(model, QuadraticModel)
     smallest, dimensions = int(study.fewest_fitted.min()), study.data.dimensions
-    variables = f"{dimensions} {'shape dimensions' if study.one_unit else 'variables'}"
+    variables = study.variables
     if model.dimensions < model.rank:
         return [
             f"QDA cannot estimate each group's covariance of {variables}: the smallest group has {smallest} specimens "

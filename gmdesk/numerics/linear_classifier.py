@@ -10,7 +10,7 @@ from gmdesk.core.progress import Progress, silent
 from gmdesk.numerics import discriminant
 from gmdesk.numerics.discriminant import Discriminant, canonical_variates, fit_discriminant, fit_shrunken
 from gmdesk.numerics.stepwise import Step, choose_variables
-from gmdesk.numerics.validation import Method, Model, Verdicts, splits
+from gmdesk.numerics.validation import Method, Model, Verdicts, fewest_fitted, splits
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,6 +73,8 @@ def validated_scores(
     A fold's variates come in any sign and rotation, so they are turned onto the full model's `scores`.
     Only the rows that the fold was fitted to decide the turn.
     """
+    if not fewest_fitted(codes, folds, len(method.priors)).all():
+        raise InputError("A group has too few specimens to leave one out.")
     validated, count = scores.copy(), int(folds.max()) + 1
     for done, (known, tested) in enumerate(splits(codes, folds)):
         progress(done / count)

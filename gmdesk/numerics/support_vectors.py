@@ -1,5 +1,6 @@
 """Support vector machines: LIBSVM, through scikit-learn, with scaling, tuning and posteriors around it."""
 
+import warnings
 from dataclasses import dataclass
 from itertools import product
 from typing import Any
@@ -39,6 +40,10 @@ class SupportVectorModel:
         return Verdicts(classes, Verdicts.from_scores(self.sharpness * margins).posteriors)
 
     @property
+    def converged(self) -> bool:
+        return not self.machine.fit_status_
+
+    @property
     def support(self) -> tuple[Ints, Floats]:
         """The rows that are support vectors, and the largest multiplier that each has against any other group."""
         order = np.argsort(self.machine.support_)
@@ -74,7 +79,8 @@ class SupportVectors(Method):
         gammas = [self.gamma] if self.gamma else [each / values.shape[1] for each in usual]
         costs = [self.cost] if self.cost else _COSTS[self.kernel]
         settings = [Setting(cost, gamma) for gamma, cost in product(gammas, costs)]
-        with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
+        with sklearn.config_context(assume_finite=True, skip_parameter_validation=True), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Solver terminated early")  # the model's `converged` says so
             tried, sharpness = self._tune(settings, points, codes, units)
             best = max(tried, key=tried.__getitem__, default=settings[0])
             machine = self._machine(best, points, codes, tolerance=1e-6)
@@ -86,6 +92,8 @@ class SupportVectors(Method):
         machine = svm.SVC(
             C=setting.cost, kernel=kernel, degree=self.degree, gamma=setting.gamma, coef0=1, tol=tolerance,
             decision_function_shape="ovo", random_state=_UNUSED_RANDOM,
+            # In single precision, large kernel values can keep the solver from ever reaching its tolerance.
+            max_iter=100_000 + 1000 * len(codes),
         )  # fmt: skip
         return machine.fit(points, codes, sample_weight=weights[codes])
 

@@ -170,6 +170,10 @@ def test_with_many_variables_the_leading_plot_shows_no_groups_in_noise():
     assert min(fitted, shuffled) > 0.7
 
 
+def test_a_plot_that_cannot_be_cross_validated_says_so():
+    assert "trust only the accuracy" in run("lda", noise(1, 3, sizes=(2, 5, 4)), validation="test-set").notes[0]
+
+
 def test_real_groups_stay_in_the_leading_plot_and_go_when_shuffled():
     frame = noise(1, 200, apart=1)
     plot = report("lda", sheet_from_frame(frame), columns=frame.columns[:-1], group="g").plots[0]

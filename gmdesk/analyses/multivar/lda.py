@@ -98,15 +98,24 @@ class Lda(Classifier):
         axes = axis_titles(names, eigenvalues / eigenvalues.sum()) if len(names) > 1 else ("Discriminant score",)
         point = sectioning_point(model) if two else None
         plot = score_plot(scores, axes, study.specimens, shape_axes(study.data, directions), point)
+        notes = self._notes(study, model)
         if many:
-            plot = self._validated(plot, study, method, scores, stage(progress, share, 1))
+            try:
+                plot = self._validated(plot, study, method, scores, stage(progress, share, 1))
+                shown = "so the plot shows cross-validated scores; the table has the fitted ones."
+            except InputError:
+                shown = "and the groups are too small to cross-validate the plot: trust only the accuracy."
+            notes.append(
+                f"With {study.variables} for {study.fitted} specimens even random groups would look separate, {shown}"
+                + " Shrinkage often classifies such data better." * (not self.stepwise and not model.fit.shrinkage)
+            )
         *summaries, posteriors = classified.tables
         to_sheet = NewColumns("Scores", study.specimens.ids, tuple(map(Column.of_numbers, names, scores.T)))
         return Report(
             findings,
             [plot, *classified.plots],
             [*summaries, *tables, score_table(scores, names, study.specimens), posteriors],
-            [*self._notes(study, model, many), *classified.notes],
+            [*notes, *classified.notes],
             [to_sheet, *classified.new_columns],
         )
 
@@ -130,10 +139,9 @@ class Lda(Classifier):
         )
         return validated_score_plot(plot, validated(codes, scores, stage(progress, 0.5, 1)), chance)
 
-    def _notes(self, study: Study, model: LinearModel, many: bool) -> list[str]:
+    def _notes(self, study: Study, model: LinearModel) -> list[str]:
         fit, data, notes = model.fit, study.data, []
-        variables = f"{data.dimensions} {'shape dimensions' if data.shapes else 'variables'}"
-        rank = f"The within-group rank is {fit.within_rank} for {variables}"
+        rank = f"The within-group rank is {fit.within_rank} for {study.variables}"
         plain = not (self.stepwise or fit.shrinkage)
         if plain and fit.components:
             notes.append(
@@ -144,13 +152,6 @@ class Lda(Classifier):
             notes.append(f"{rank}: some are combinations of others. What they repeat was dropped, which loses nothing.")
         if self.stepwise and model.steps[0].p > self.p_to_enter:
             notes.append("No variable reached the p to enter, so the best single one was used.")
-        if many:
-            notes.append(
-                f"With {variables} for {study.fitted} specimens even random groups would look separate, so the plot "
-                "shows cross-validated scores; the table has the fitted ones."
-                + " Shrinkage often classifies such data better."
-                * plain
-            )
         return notes
 
 

@@ -73,6 +73,8 @@ class Svm(Classifier):
         notes = list(report.notes)
         if len(model.tried) > 1 and study.fitted > MOST_ROWS_TUNED:
             notes.append(f"To save time, each tuning used a stratified sample of about {MOST_ROWS_TUNED} specimens.")
+        if not model.converged:
+            notes.append("The solver reached its limit of steps, so the borders are approximate; a lower cost helps.")
         supports = np.where(np.isin(np.arange(study.fitted), rows), "yes", "no").tolist()
         column = Column.of_texts("support vector", "group", supports)
         *summaries, posteriors = report.tables
