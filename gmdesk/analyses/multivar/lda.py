@@ -101,7 +101,7 @@ class Lda(Classifier):
         notes = self._notes(study, model)
         if many:
             try:
-                plot = self._validated(plot, study, method, scores, stage(progress, share, 1))
+                plot = self._validated(plot, study, method, model, scores, stage(progress, share, 1))
                 shown = "so the plot shows cross-validated scores; the table has the fitted ones."
             except InputError:
                 shown = "and the groups are too small to cross-validate the plot: trust only the accuracy."
@@ -119,25 +119,31 @@ class Lda(Classifier):
             [to_sheet, *classified.new_columns],
         )
 
-    def _validated(self, plot: Plot, study: Study, method: Linear, scores: Floats, progress: Progress) -> Plot:
+    def _validated(
+        self, plot: Plot, study: Study, method: Linear, model: LinearModel, scores: Floats, progress: Progress
+    ) -> Plot:
         """Rows that the model was not fitted to have honest scores already."""
         n = study.fitted
         values, codes, units = study.data.values, study.groups.codes[:n], study.units[:n]
 
-        def validated(codes: Ints, scores: Floats, progress: Progress) -> Floats:
+        def validated(method: Linear, codes: Ints, scores: Floats, progress: Progress) -> Floats:
             folds = self.folds if self.validation == "k-fold" else 10 if n > _MOST_FOLDS_FOR_SCORES else n
             dealt = stratified_folds(codes, units, folds, self.seed)
             return np.vstack([validated_scores(method, values, codes, units, dealt, scores[:n], progress), scores[n:]])
 
         shuffled = shuffled_labels(codes, units, self.seed)
         by_chance = np.zeros_like(scores)
-        own = method.fit(values, shuffled, units).scores(study.values)[:, : scores.shape[1]]
+        # Random groups get as many variables as the true ones did, or they would have fewer axes to show.
+        alike = replace(method, p_to_enter=1, most_variables=len(model.chosen)) if model.chosen else method
+        own = alike.fit(values, shuffled, units).scores(study.values)[:, : scores.shape[1]]
         by_chance[:, : own.shape[1]] = own
         groups = replace(study.groups, codes=np.append(shuffled, np.full(len(scores) - n, -1)))
         chance = Projection(
-            by_chance, validated(shuffled, by_chance, stage(progress, 0, 0.5)), replace(study.specimens, groups=groups)
+            by_chance,
+            validated(alike, shuffled, by_chance, stage(progress, 0, 0.5)),
+            replace(study.specimens, groups=groups),
         )
-        return validated_score_plot(plot, validated(codes, scores, stage(progress, 0.5, 1)), chance)
+        return validated_score_plot(plot, validated(method, codes, scores, stage(progress, 0.5, 1)), chance)
 
     def _notes(self, study: Study, model: LinearModel) -> list[str]:
         fit, data, notes = model.fit, study.data, []
