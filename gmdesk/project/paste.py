@@ -7,7 +7,7 @@ import numpy as np
 
 from gmdesk.core.arrays import Ints, Objects
 from gmdesk.core.column import Column
-from gmdesk.core.progress import Progress
+from gmdesk.core.progress import Progress, silent, stage
 from gmdesk.core.sheet import Sheet
 from gmdesk.core.spelling import MARKS, DecimalMark
 from gmdesk.core.words import distinct
@@ -31,7 +31,7 @@ def paste_clip(
     separator = SEPARATORS.get(options.separator or "") or (sheet.is_empty and clip.separator(likely_decimal))
     grid, stored_numbers = clip.grid(separator or "\t")
     progress(0.5)
-    return paste(sheet, grid, row, index, options, likely_decimal, stored_numbers)
+    return paste(sheet, grid, row, index, options, likely_decimal, stored_numbers, stage(progress, 0.5, 1))
 
 
 def paste_everywhere(
@@ -56,12 +56,13 @@ def paste(
     options: ReadOptions,
     likely_decimal: DecimalMark,
     stored_numbers: bool = False,
+    progress: Progress = silent,
 ) -> Sheet:
     """With the grid's first cell at this row and column. `likely_decimal` is the system's, which Excel shows."""
     if sheet.is_empty and (grid.size > 1 or row == index == 0):
         if grid.size == 1:
             options = options.changed(header=False)
-        return replace(sheet_from_grid(sheet.name, grid, options, likely_decimal, stored_numbers), id=sheet.id)
+        return replace(sheet_from_grid(sheet.name, grid, options, likely_decimal, stored_numbers, progress), id=sheet.id)
     first = list(map(header_text, grid[0]))
     with_names = index == 0 and sheet.row_names is not None and _starts_with_names(sheet, grid, first, row)
     has_header = _has_header(sheet, grid, first[with_names:], row, index) if options.header is None else options.header

@@ -47,13 +47,14 @@ class FittingAxis(pg.AxisItem):
 
     def configure(self, axis: Axis) -> None:
         self.axis, self._decimal = axis, shown_decimal()
+        widest = max(_WIDEST_NAME, 500 // max(len(axis.categories), 2) * (self.orientation == "bottom"))
         few = len(axis.categories) <= 1000
         elided = (
-            self._metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, _WIDEST_NAME) for name in axis.categories
+            self._metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, widest) for name in axis.categories
         )
         self._names = list(elided if few else axis.categories)
         longest = self._names if few else sorted(self._names, key=len)[-20:]
-        self._name_width = min(max(map(self._metrics.horizontalAdvance, longest), default=0), _WIDEST_NAME)
+        self._name_width = min(max(map(self._metrics.horizontalAdvance, longest), default=0), widest)
         self.setPen(colour(MUTED))
         self.setTextPen(colour(INK))
         self.setLabel(as_html(axis_title(axis.label, self._decimal)) if axis.label else None)
