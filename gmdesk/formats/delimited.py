@@ -92,12 +92,12 @@ def split(text: str, separator: str, quoting: bool = True) -> Objects:
     if quoting and f'{separator}"' in text and separator != " ":
         text = _with_ditto_marks_quoted(text, separator)
     content = text.encode(errors="replace")
-    lines = content.removesuffix(b"\n").split(b"\n")
+    lines = content.split(b"\n")
     if separator == " ":
         width = max(len(line.split()) for line in lines)
     else:
         width = 1 + max(map(bytes.count, lines, repeat(separator.encode())))
-    require_cells(len(lines), width)
+    require_cells(len(lines) - 1, width)
     del lines
     try:
         frame = pandas.read_csv(

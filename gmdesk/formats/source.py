@@ -57,7 +57,7 @@ class Source:
     @cached_property
     def encoding(self) -> str:
         size = len(self.content) or 1
-        found = self.options.encoding or chardet.detect(self.content, max_bytes=size, prefer_superset=True)["encoding"]
+        found = self.options.encoding or chardet.detect(self.content, max_bytes=size, prefer_superset=False)["encoding"]
         if found is None:
             raise InputError("It is neither text nor a format that gmdesk reads.")
         return found
