@@ -31,6 +31,7 @@ class Result:
         self.findings = [sentence(finding) for finding in computed.report.findings]
         self.values = {name: value for each in computed.report.findings for name, value in each.values.items()}
         self.notes = list(computed.report.notes)
+        self.files = {file.key: file.text for file in computed.report.files}
         self.rows_used = computed.rows_used
         self.left_out = {each.reason: list(each.names) for each in computed.left_out}
 

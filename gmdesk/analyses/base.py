@@ -9,6 +9,7 @@ import numpy as np
 from gmdesk.analyses.cases import Cases
 from gmdesk.analyses.selection import Gaps, select_cases
 from gmdesk.core.configurable import Configurable
+from gmdesk.core.errors import InputError
 from gmdesk.core.options import Expression, Option, Rows
 from gmdesk.core.progress import Progress
 from gmdesk.core.report import Report
@@ -76,7 +77,10 @@ class Analysis(Configurable):
 
     def renamed(self, names: Mapping[str, str]) -> Self:
         declared = self.declared().items()
-        return type(self)(**{name: option.kind.renamed(getattr(self, name), names) for name, option in declared})
+        try:
+            return self.configured({name: option.kind.renamed(getattr(self, name), names) for name, option in declared})
+        except InputError:  # a column took the name of a deleted one that the recipe also has
+            return self
 
 
 class Calculator(Analysis):

@@ -148,7 +148,9 @@ class Column:
     def take(self, rows: Ints) -> "Column":
         """These rows in this order. A row of -1 is a new, empty one."""
         if not len(self):
-            return replace(self, numbers=np.full(len(rows), np.nan), codes=np.zeros(len(rows), np.int32))
+            return replace(
+                self, numbers=np.full(len(rows), np.nan), codes=np.zeros(len(rows), np.int32), estimated=None
+            )
         new = rows < 0
         numbers, codes = self.numbers[rows], self.codes[rows]
         numbers[new], codes[new] = np.nan, 0

@@ -100,7 +100,7 @@ class Axis:
 
 @dataclass(frozen=True)
 class Key:
-    """One entry of the legend. `look` is a symbol's name, 'line', 'dashed' or 'patch'."""
+    """One entry of the legend. `look` is a symbol's name, 'ring', 'line', 'dashed' or 'patch'."""
 
     name: str
     colour: str

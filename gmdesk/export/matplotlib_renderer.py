@@ -163,7 +163,9 @@ class _Painter:
             return Line2D(
                 [], [], color=self.colour(key.colour), linestyle="--" if key.look == "dashed" else "-", linewidth=1.2
             )
-        return self._points(Points(np.zeros(0), np.zeros(0), key.colour, key.look, size=8, opacity=1))
+        ring, nowhere = key.look == "ring", np.zeros(0)
+        symbol = "circle" if ring else key.look
+        return self._points(Points(nowhere, nowhere, key.colour, symbol, size=8, opacity=1, hollow=ring))
 
 
 def _set_axis(axes: Axes, name: str, axis: Axis, span: Span, inches: float, decimal: DecimalMark) -> None:

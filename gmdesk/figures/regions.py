@@ -72,7 +72,7 @@ class RegionsPlot(Plot):
         if len(regions.support):
             x, y = self.values[regions.support].T
             marks.append(Points(x, y, MUTED, size=12, hollow=True))
-            legend += (Key("Support vector", MUTED, "circle"),)
+            legend += (Key("Support vector", MUTED, "ring"),)
         return Figure(
             Axis(self.axes[0], span=regions.x),
             Axis(self.axes[1], span=regions.y),

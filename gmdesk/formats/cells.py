@@ -5,10 +5,11 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
-from gmdesk.core.arrays import Floats, Objects
+from gmdesk.core.arrays import Floats, Ints, Objects
 from gmdesk.core.column import Column, Kind
 from gmdesk.core.errors import AmbiguousInput
 from gmdesk.core.lazy import pandas
@@ -28,6 +29,7 @@ _ID_HEADER = re.compile(
 )
 # A unit is dropped only if it is the same in every cell.
 _WITH_UNIT = re.compile(r"[-−0-9.,]*[0-9]( ?(?:[mcµ]m|k?g|cc|ml)[²³]?| m|°)")
+_SAMPLE = 20_000
 _FRACTION = re.compile(r"[0-9][.,][0-9]")
 
 
@@ -36,7 +38,7 @@ class Cells:
 
     def __init__(self, name: str, cells: Objects, stored_numbers: bool = False, drop_unit: bool = False) -> None:
         self.name, self.unit = name, ""
-        self.codes, distinct = pandas.factorize(cells)
+        self.codes, distinct = _distinct(cells)
         texts: list[str] = distinct.tolist()
         self._stored: Floats | None = None
         if stored_numbers:
@@ -75,7 +77,9 @@ class Cells:
 
     def _kind(self) -> Kind:
         is_number = ~np.isnan(self.numbers)
-        if _ID_HEADER.search(self.name) and len(np.unique(self.numbers[is_number])) < is_number.sum():
+        if _ID_HEADER.search(self.name) and len(np.unique(self.numbers[is_number])) < len(
+            set(compress(self.texts, is_number))
+        ):
             self._has_identifiers = True  # graves 1.1 and 1.10
         if is_number.all() and not self._has_identifiers:
             return "number"
@@ -96,6 +100,14 @@ class Cells:
         code_of = np.zeros(len(texts), np.int32)
         code_of[kept] = np.arange(1, len(kept) + 1)
         return Column(self.name, kind, self.numbers[self.codes], code_of[self.codes], ("", *(texts[i] for i in kept)))
+
+
+def _distinct(cells: Objects) -> tuple[Ints, Objects]:
+    """Looking for repeats among a million numbers that have hardly any would cost more than it saves."""
+    if len(cells) > 10 * _SAMPLE and len(set(cells[:: len(cells) // _SAMPLE][:_SAMPLE].tolist())) > 0.98 * _SAMPLE:
+        return np.arange(len(cells)), cells
+    codes, distinct = pandas.factorize(cells)
+    return codes, np.asarray(distinct)
 
 
 def _mostly_identifiers(lines: str) -> bool:

@@ -29,6 +29,7 @@ class Runner(QObject):
         self._quiet = QTimer(self, singleShot=True, interval=_MS_OF_QUIET)
         self._quiet.timeout.connect(self._review)
         document.changed.connect(self._quiet.start)
+        jobs.changed.connect(self._note_job)
 
     def run(self, analysis: Analysis, sheet: Sheet, replacing: str | None = None) -> None:
         def done(result: Result) -> None:
@@ -54,6 +55,11 @@ class Runner(QObject):
 
     def is_running(self, result_id: str) -> bool:
         return self._running.get(result_id) in self._jobs.tasks
+
+    def _note_job(self) -> None:
+        """A rerun that was cancelled leaves its result stale, which must show."""
+        if self.stale:
+            self.staleness_changed.emit()
 
     def _start(self, task: Task, analysis: Analysis, sheet: Sheet, replacing: str | None) -> None:
         if replacing in self._running:

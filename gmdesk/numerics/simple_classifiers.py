@@ -64,5 +64,5 @@ class Logistic(Method):
     def fit(self, values: Floats, codes: Ints, units: Ints) -> LogisticModel:
         standardise = Standardiser.of(values, self.one_unit)
         weights = self.priors * len(codes) / np.bincount(codes)
-        regression = linear_model.LogisticRegression(C=1, solver="newton-cg", tol=1e-8, max_iter=1000)
+        regression = linear_model.LogisticRegression(solver="newton-cg", tol=1e-8, max_iter=1000)
         return LogisticModel(standardise, regression.fit(standardise(values), codes, sample_weight=weights[codes]))

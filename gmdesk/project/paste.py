@@ -62,7 +62,9 @@ def paste(
     if sheet.is_empty and (grid.size > 1 or row == index == 0):
         if grid.size == 1:
             options = options.changed(header=False)
-        return replace(sheet_from_grid(sheet.name, grid, options, likely_decimal, stored_numbers, progress), id=sheet.id)
+        return replace(
+            sheet_from_grid(sheet.name, grid, options, likely_decimal, stored_numbers, progress), id=sheet.id
+        )
     first = list(map(header_text, grid[0]))
     with_names = index == 0 and sheet.row_names is not None and _starts_with_names(sheet, grid, first, row)
     has_header = _has_header(sheet, grid, first[with_names:], row, index) if options.header is None else options.header

@@ -297,3 +297,8 @@ def test_a_table_typed_with_its_header():
             sheet = edits.set_cell(sheet, row, column, text)
     assert [column.kind for column in edits.first_row_as_header(sheet).columns] == ["number", "group"]
     assert cells(edits.set_cell(Sheet.of("s"), 0, 0, "007")) == {"A": ["007"]}
+
+
+def test_a_sheet_with_estimates_can_lose_all_its_rows_and_grow_again():
+    sheet = edits.remove_rows(gmdesk.transform("impute", small(), columns="GOL", method="mean"), np.arange(3))
+    assert cells(edits.sort_rows(edits.set_cell(sheet, 1, 2, "5"), [2]))["GOL imputed"] == ["5", ""]

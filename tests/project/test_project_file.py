@@ -141,3 +141,11 @@ def test_replay_remakes_scores_and_follows_renamed_columns():
     project = project.with_sheet(edits.rename_column(project.sheets[0], 2, "thigh"))
     (summary,), _ = replay(project, edits.rename_column(skeletons(), 2, "thigh"))
     close(summary.report.findings[0].values["sd"], reference("basics")["pca"]["covariance"]["sd"][0])
+
+
+def test_a_project_opens_after_a_column_took_the_name_of_a_deleted_one(saved):
+    project, path = saved
+    project = project.with_sheet(edits.remove_columns(project.sheets[0], [2]))
+    save_project(project.with_sheet(edits.rename_column(project.sheets[0], 2, "femur")), path)
+    again = open_project(path)
+    assert again.is_stale(again.results[1])

@@ -186,7 +186,7 @@ class Grid(QTableView):
         before = self.cells.sheet
         self.cells.show_sheet(self._document.sheet)
         sheet = self.cells.sheet
-        if sheet.id != before.id:
+        if sheet.id != before.id or not self.currentIndex().isValid():
             self.setCurrentIndex(self.cells.index(0, 0))
         self._size_columns()
         if sheet.row_names is not before.row_names or len(sheet) != len(before):

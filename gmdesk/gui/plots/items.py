@@ -49,9 +49,7 @@ class FittingAxis(pg.AxisItem):
         self.axis, self._decimal = axis, shown_decimal()
         widest = max(_WIDEST_NAME, 500 // max(len(axis.categories), 2) * (self.orientation == "bottom"))
         few = len(axis.categories) <= 1000
-        elided = (
-            self._metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, widest) for name in axis.categories
-        )
+        elided = (self._metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, widest) for name in axis.categories)
         self._names = list(elided if few else axis.categories)
         longest = self._names if few else sorted(self._names, key=len)[-20:]
         self._name_width = min(max(map(self._metrics.horizontalAdvance, longest), default=0), widest)
@@ -213,6 +211,10 @@ class Legend(pg.GraphicsWidget):
                 painter.setPen(pen(key.colour))
                 painter.setBrush(colour(key.colour, 0.35))
                 painter.drawRect(QRectF(middle.x() - 7, middle.y() - 5, 14, 10))
+            elif key.look == "ring":
+                painter.setPen(pen(key.colour, 1.5))
+                painter.setBrush(Qt.BrushStyle.NoBrush)
+                painter.drawEllipse(middle, 5, 5)
             elif key.look:
                 paint_symbol(painter, middle, 9, key.look, colour(key.colour))
             painter.setPen(colour(INK))

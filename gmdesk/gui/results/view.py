@@ -212,6 +212,7 @@ class ResultView(QWidget):
 
     def _show_plot(self, index: int) -> None:
         if self.panel:
+            self.panel.blockSignals(True)
             self.panel.hide()
             self.panel.deleteLater()
         self.panel = panel = panels.PlotPanel(self.result.report.plots[index])
@@ -223,7 +224,10 @@ class ResultView(QWidget):
 
     def _restyle(self, style: dict[str, Any]) -> None:
         assert self.panel is not None
-        self._document.change_result("Figure style", self.result.restyled(self.panel.plot.key, **style), merge=True)
+        before, restyled = self.result.analysis.options(), self.result.restyled(self.panel.plot.key, **style)
+        self._document.change_result("Figure style", restyled, merge=True)
+        if not restyled.is_quick and restyled.analysis.options() != before:  # a quick one follows by itself
+            self._workspace.runner.run_again(restyled)
 
     def _pick(self, ids: Ints, adding: bool) -> None:
         if self._document.project.sheet(self.result.sheet_id):
@@ -251,9 +255,9 @@ class ResultView(QWidget):
         self.buttons["To sheet"].setEnabled(reason is None)
         if reason is None:
             self.stale.clear()
-        elif not (self.result.is_quick and runner.is_running(self.result.id)):
+        elif not runner.is_running(self.result.id):
             again = {} if reason else {"Run again": lambda: runner.run_again(self.result)}
-            self.stale.say(f"Out of date: the data have changed. {reason}".strip(), again, WARNING)
+            self.stale.say(f"Out of date: its data or options have changed. {reason}".strip(), again, WARNING)
 
 
 def _unbroken(text: str) -> str:
