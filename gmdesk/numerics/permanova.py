@@ -88,7 +88,12 @@ def jackknifed_share(products: Products, hypothesis: Hypothesis, confidence: flo
     totals = residual_ss(reduced[:, :0])
     shares = term / np.where(totals > 1e-12 * totals[0], totals, np.inf)
     corrected = float(n * shares[0] - (n - 1) * shares[1:].mean())
-    return (corrected, *jackknife_interval(corrected, shares[1:], confidence, lowest=0))
+    lower = jackknife_interval(corrected, shares[1:], confidence, lowest=0)[0]
+    # The error of R² shrinks with R² itself, so a sample that shows little would get too low an upper limit.
+    # The error of its root does not.
+    roots = np.sqrt(np.maximum(shares, 0))
+    upper = jackknife_interval(float(roots[0]), roots[1:], confidence, lowest=0)[1] ** 2 + corrected - shares[0]
+    return corrected, lower, float(np.clip(upper, lower, 1))
 
 
 def jackknife_interval(estimate: float, left_out: Floats, confidence: float, lowest: float) -> tuple[float, float]:

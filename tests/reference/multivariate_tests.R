@@ -97,7 +97,8 @@ jackknife <- function(statistic) {
   list(all = statistic(1:n), corrected = n * statistic(1:n) - (n - 1) * mean(each),
        margin = qt(0.975, n - 1) * (n - 1) * sd(each) / sqrt(n))
 }
-out$permanova$share <- with(jackknife(share), corrected + c(0, -margin, margin))
+root <- jackknife(function(rows) sqrt(share(rows)))
+out$permanova$share <- with(jackknife(share), corrected + c(0, -margin, (root$all + root$margin)^2 - all))
 spread <- betadisper(bray, d$site, type = "centroid", bias.adjust = TRUE)
 out$dispersion <- list(f = anova(spread)$F[1], means = unname(c(tapply(spread$distances, d$site, mean))),
                        p = permutest(spread, permutations = 19999)$tab$`Pr(>F)`[1])
