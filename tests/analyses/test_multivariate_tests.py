@@ -60,7 +60,7 @@ def test_hotelling_one_sample_and_both_ways_of_pairing():
     long = pd.concat([*sides, sides[0][:1].assign(who="alone")]).sample(frac=1, random_state=1).reset_index(drop=True)
     result = run("hotelling", long, samples="paired", columns=["a", "b"], group="side", individual="who")
     close(t_squared(result), R["hotelling"]["paired"])
-    assert "alone" in result.notes[0]
+    assert (result.rows_used, len(result.left_out["no partner"])) == (2 * len(frame), 1)
     with pytest.raises(InputError, match="has 2 rows in"):
         run(
             "hotelling",

@@ -1,9 +1,10 @@
+from dataclasses import replace
 from typing import Annotated
 
 import numpy as np
 
 from gmdesk.analyses.base import Analysis
-from gmdesk.analyses.cases import Cases, Matrix
+from gmdesk.analyses.cases import Cases, LeftOut, Matrix
 from gmdesk.analyses.common_options import Columns, Confidence, Permutations, Seed
 from gmdesk.analyses.multivariate_parts import (
     adjusted_p_fields,
@@ -16,22 +17,26 @@ from gmdesk.analyses.multivariate_parts import (
 from gmdesk.analyses.ordination import overview_plot
 from gmdesk.core.arrays import Floats, Ints
 from gmdesk.core.errors import InputError
+from gmdesk.core.formula import Formula
 from gmdesk.core.lazy import special
-from gmdesk.core.options import Choice, Group, Levels, Numbers, Variables
+from gmdesk.core.options import Choice, Expression, Group, Levels, Numbers, Variables
 from gmdesk.core.progress import Progress
 from gmdesk.core.report import Plot, Report, Table, finding, numbers, p_values, texts
+from gmdesk.core.sheet import Sheet
 from gmdesk.core.words import count, listing, quoted
 from gmdesk.figures.bars import LoadingsPlot
 from gmdesk.numerics.describe import is_constant
 from gmdesk.numerics.hotelling import Hotelling, one_sample, two_samples
 from gmdesk.numerics.inference import t_margin
+from gmdesk.numerics.procrustes import fit_to, superimpose
 
 SAMPLES = {
     "two": "Two independent groups",
     "paired": "Paired: two rows for each individual",
     "paired-columns": "Paired: two sets of columns",
-    "one": "One sample against given means",
+    "one": "One sample against a reference",
 }
+_UNREFLECTED = "The fit does not reflect, so that alone makes a great difference."
 _GROUPED = ("samples", "two", "paired")
 
 
@@ -60,14 +65,43 @@ class HotellingT2(Analysis):
     ] = None
     means: Annotated[
         tuple[float, ...] | None,
-        Numbers("Given means", unset="all 0", when=("samples", "one"), help="One for each column."),
+        Numbers(
+            "Given means",
+            unset="all 0",
+            when=("samples", "one"),
+            help="One for each column, or a shape's x1 y1 x2 y2 and so on.",
+        ),
     ] = None
+    reference: Annotated[
+        str,
+        Expression(
+            "Or the mean of rows where", "site == 'Krapina'", when=("samples", "one"),
+            help="They are the reference, taken as exact, and no part of the sample.",
+        ),
+    ] = ""  # fmt: skip
     confidence: Confidence = 0.95
     permutations: Permutations = 9999
     seed: Seed = 1
 
+    def cases(self, sheet: Sheet) -> Cases:
+        """Rows of the reference and rows without a partner stay out of the count and of the superimposition."""
+        cases = super().cases(sheet)
+        if self.samples == "paired":
+            rows = np.sort(cases.rows[np.concatenate(self._pairs(cases))])
+            lost = np.setdiff1d(cases.rows, rows)
+            single = [LeftOut("no partner", sheet.row_ids[lost], sheet.names_of(lost))] * bool(len(lost))
+            return replace(cases, rows=rows, candidate_rows=rows, left_out=(*cases.left_out, *single))
+        if self.samples == "one" and self.reference:
+            apart = np.nan_to_num(Formula(self.reference).on(sheet))[cases.rows] != 0
+            if not apart.any():
+                raise InputError(f"No usable row has {self.reference}, so there is no reference.")
+            if len(rows := cases.rows[~apart]) < self.fewest_rows:
+                raise InputError(f"The sample needs at least {self.fewest_rows} rows besides those of the reference.")
+            return replace(cases, rows=rows, candidate_rows=rows, unknown_rows=cases.rows[apart])
+        return cases
+
     def check(self, cases: Cases) -> None:
-        for name in ("individual", "paired_with", "means"):
+        for name in ("individual", "paired_with", "means", "reference"):
             if getattr(self, name) and not self.applies(name) and not self.group:
                 wanted = self.declared()[name].kind.when[1]
                 raise InputError(f"Say which kind of test this is: {SAMPLES[wanted].lower()} is --samples {wanted}.")
@@ -79,44 +113,67 @@ class HotellingT2(Analysis):
                     f"Hotelling's test compares two groups, but {quoted(self.group)} has {len(names)} "
                     f"({listing(names)}); name the two to compare (--levels), or use MANOVA."
                 )
-            if self.samples == "paired":
-                self._pairs(cases)
-        elif any(map(cases.sheet.landmark_set, (*self.columns, *(self.paired_with or ())))):
-            raise InputError(
-                "Shapes must be superimposed together: put them in rows of one landmark set, with a group."
-            )
-        elif self.samples == "one" and self.means and len(self.means) != len(self.columns):
+        elif self.samples == "one":
+            self._check_given(cases.sheet)
+        else:
+            self._check_partners(cases.sheet)
+
+    def _check_given(self, sheet: Sheet) -> None:
+        if self.reference and self.means:
+            raise InputError("Give either means (--means) or the rows of a reference (--reference), not both.")
+        sets = [landmarks for name in self.columns if (landmarks := sheet.landmark_set(name))]
+        if sets and not self.reference:
+            size = len(sets[0].column_ids)
+            if len(self.columns) > 1:
+                raise InputError("Shapes beside other columns need the rows of a reference (--reference).")
+            if not self.means or len(self.means) != size:
+                raise InputError(
+                    f"Give the shape to test against: its rows (--reference), or its {size} coordinates (--means)."
+                )
+            if is_constant(np.reshape(self.means, (sets[0].count, -1))).all():
+                raise InputError("The given landmarks are all in one place, which is no shape.")
+        elif self.means and len(self.means) != len(self.columns):
             raise InputError(
                 f"Give one mean for each of the {count(len(self.columns), 'column')}, not {len(self.means)}."
             )
-        elif self.samples == "paired-columns":
-            others = self.paired_with or ()
-            if len(others) != len(self.columns) or set(others) & set(self.columns):
-                raise InputError(f"Choose {count(len(self.columns), 'other column')} to pair with (--paired-with).")
+
+    def _check_partners(self, sheet: Sheet) -> None:
+        others = self.paired_with or ()
+        if len(others) != len(self.columns) or set(others) & set(self.columns):
+            raise InputError(f"Choose {count(len(self.columns), 'other column')} to pair with (--paired-with).")
+        sizes = [(each.count, each.dimension) for each in map(sheet.landmark_set, (*self.columns, *others)) if each]
+        if sizes and (len(others) > 1 or len(sizes) < 2 or sizes[0] != sizes[1]):
+            raise InputError("A landmark set pairs only with one other set of the same landmarks, and nothing else.")
 
     def report(self, cases: Cases, progress: Progress) -> Report:
         data = cases.matrix(self.columns)
         data.require_variation()
         run = (bool(data.shapes), self.permutations, self.seed, progress)
-        notes, plots = list[str](), list[Plot]()
-        first, second, variables = "the sample", "the given means", data.names
+        notes, plots, variables = list[str](), list[Plot](), data.names
         if self.group and self.applies("group"):
             groups = cases.groups(self.group, self.levels)
-            first, second = groups.names
+            # Bare codes would read as numbers: 'between 1 and 2'.
+            first, second = (f"{groups.name} {name}" if name[0].isdigit() else name for name in groups.names)
             plots.append(overview_plot(data, cases.specimens(self.group, self.levels)))
+        elif data.shapes:
+            plots.append(overview_plot(data, cases.specimens()))
         if self.samples == "two":
             test = two_samples(groups.name, data.values, groups.codes, *run)
         else:
             if self.samples == "paired":
-                before, after, single = self._pairs(cases)
+                before, after = self._pairs(cases)
                 deviations = _differences(data, data.values[before], data.values[after])
-                notes += [f"Left out for want of a partner: {listing(single)}."] * bool(single)
             elif self.paired_with and self.samples == "paired-columns":
-                deviations = _differences(data, data.values, cases.matrix(self.paired_with).values)
+                deviations, notes = _column_differences(cases, data, self.paired_with)
                 first, second = "the first columns", "their partners"
-                variables = tuple(f"{a} − {b}" for a, b in zip(data.names, self.paired_with, strict=True))
+                if data.shapes:
+                    first, second = self.columns[0], self.paired_with[0]
+                else:
+                    variables = tuple(f"{a} − {b}" for a, b in zip(data.names, self.paired_with, strict=True))
             else:
-                deviations = data.values - np.array(self.means or 0.0)
+                given, notes = self._given(cases, data)
+                deviations = data.values - given
+                first, second = "the sample", "the reference" if self.reference or data.shapes else "the given means"
             test = one_sample("the mean", deviations, *run)
 
         distance, effect = test.distance, test.distance.effect
@@ -130,6 +187,9 @@ class HotellingT2(Analysis):
             ),
             permutation_finding(test.null),
         ]  # fmt: skip
+        if distance.squared**0.5 > upper and np.isfinite(distance.unbiased):
+            said = "Chance inflates that distance beyond its interval; less its bias it is about {corrected_distance}."
+            findings.insert(1, finding(said, corrected_distance=max(distance.unbiased, 0) ** 0.5))
         p = [p_values("p", effect.p), p_values("p (permutation)", test.null.p())]
         tables = [
             Table("test", "Hotelling's T²", [*t_squared_fields([distance]), *p]),
@@ -147,8 +207,25 @@ class HotellingT2(Analysis):
         plots.append(null_plot("T²", {"T²": test.null}))
         return Report(findings, plots, tables, notes + rank_notes(data, test.rank, distance.dimensions))
 
-    def _pairs(self, cases: Cases) -> tuple[Ints, Ints, list[str]]:
-        """The first and second row of each individual that has both, and the individuals that have not."""
+    def _given(self, cases: Cases, data: Matrix) -> tuple[Floats, list[str]]:
+        """What one sample is tested against, with notes. A shape is fitted to the mean of the sample."""
+        if reference := cases.unknown:
+            values = reference.matrix(self.columns).values
+            note = (
+                f"The reference is {'the mean of ' * (len(reference) > 1)}{listing(reference.names)}, taken as exact. "
+                "The test is of the sample's mean, not of whether the reference could belong to the sample."
+            )
+            return values.mean(axis=0), [note, *reference.shape_notes()]
+        if data.shapes and self.means:
+            mean = data.shapes.fit.mean
+            fit = fit_to(mean, np.reshape(self.means, (1, *mean.shape)))
+            return fit.tangent.ravel(), [f"The given shape is probably a mirror image. {_UNREFLECTED}"] * bool(
+                fit.mirrored[0]
+            )
+        return np.array(self.means or 0.0), []
+
+    def _pairs(self, cases: Cases) -> tuple[Ints, Ints]:
+        """The first and second row of each individual that has both."""
         if not (self.group and self.individual) or self.group == self.individual:
             raise InputError("Choose the column that says which two rows are of one individual (--individual).")
         groups, individuals = cases.groups(self.group, self.levels), cases.groups(self.individual)
@@ -166,7 +243,7 @@ class HotellingT2(Analysis):
             raise InputError(
                 f"A paired test needs at least 3 individuals with a row in each group, but has {whole.sum()}."
             )
-        return rows[whole, 0], rows[whole, 1], [individuals.names[index] for index in np.flatnonzero(~whole)]
+        return rows[whole, 0], rows[whole, 1]
 
     def _by_variable(self, test: Hotelling, variables: tuple[str, ...], what: str) -> tuple[Table, Plot]:
         df, level = test.distance.residual_df, f"{100 * self.confidence:g}%"
@@ -185,6 +262,17 @@ class HotellingT2(Analysis):
             axes=(what,), quantity="Difference:", intervals=limits[..., None], interval_name=f"Joint {level} interval",
         )  # fmt: skip
         return Table("variables", "Each variable", fields, note=note), plot
+
+
+def _column_differences(cases: Cases, data: Matrix, partners: tuple[str, ...]) -> tuple[Floats, list[str]]:
+    """With notes. Two landmark sets are superimposed together, or they would lie in different spaces."""
+    if not (data.shapes and (other := cases.sheet.landmark_set(partners[0]))):
+        return _differences(data, data.values, cases.matrix(partners).values), []
+    both = np.concatenate([cases.sheet.coordinates(each, cases.rows) for each in (data.shapes.landmarks, other)])
+    first, second = superimpose(both).tangent.reshape(2, len(cases), -1)
+    mirrored = fit_to(data.shapes.fit.mean, both[len(cases) :]).mirrored.any()
+    note = f"{other.name} probably holds mirror images of {data.shapes.landmarks.name}. {_UNREFLECTED}"
+    return _differences(data, first, second), [note] * bool(mirrored)
 
 
 def _differences(data: Matrix, first: Floats, second: Floats) -> Floats:
