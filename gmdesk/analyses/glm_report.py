@@ -4,7 +4,7 @@ import numpy as np
 
 from gmdesk.analyses.cases import Cases
 from gmdesk.analyses.model_report import coefficient_table, with_intervals
-from gmdesk.analyses.model_terms import MOST_PANELS, baseline_note, predictors_of, term_verdict
+from gmdesk.analyses.model_terms import MOST_PANELS, baseline_note, term_verdict
 from gmdesk.analyses.score_plots import specimen_table
 from gmdesk.core.arrays import Bools, Floats
 from gmdesk.core.lazy import special
@@ -114,7 +114,7 @@ def separation(cases: Cases, design: Design, family: Family, name: str, y: Float
     )  # fmt: skip
     way = "Leave that out, merge groups or add rows" + "; to classify, use discriminant analysis" * family.is_binary
     cause = finding(f"It comes from {{terms}}. {way}.", terms=listing(block.term for block in blocks))
-    specimens, guilty = cases.specimens(name if family.is_binary else None), predictors_of(Design(tuple(blocks)))
+    specimens, guilty = cases.specimens(name if family.is_binary else None), Design(tuple(blocks)).predictors
     panels = [Panel(p.name, (p.name, name), np.column_stack([p.values, y]), ()) for p in guilty if not p.levels]
     if panels:
         plot: Plot = UnfittedPlot(

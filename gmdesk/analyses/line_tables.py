@@ -10,6 +10,7 @@ import numpy as np
 from gmdesk.analyses.anova_tables import pair_names
 from gmdesk.analyses.model_report import coefficient_fields, fit_fields, with_intervals
 from gmdesk.core.report import Field, Report, Table, counts, finding, matrix, numbers, p_values, texts
+from gmdesk.core.words import listing
 from gmdesk.numerics.bootstrap import Bootstrapped
 from gmdesk.numerics.inference import holm
 from gmdesk.numerics.lines import Line, compare_lines
@@ -83,8 +84,17 @@ def isometry_report(lines: Lines, isometric: float, confidence: float) -> Report
         "Against isometry, a slope of {isometric_slope}, there is {allometry} allometry ({isometry_p:p}).",
         isometric_slope=isometric, allometry=verdicts[0], isometry_p=p[0],
     )  # fmt: skip
+    if len(lines) > 1:
+        kinds = {
+            kind: listing(name for name, own in zip(lines, verdicts, strict=True) if own == kind) for kind in verdicts
+        }
+        said = finding(
+            "Against isometry, a slope of {isometric_slope}, there is {allometries} (Holm-adjusted tests).",
+            isometric_slope=isometric,
+            allometries="; ".join(f"{kind} allometry in {who}" for kind, who in kinds.items()),
+        )  # fmt: skip
     table = Table("isometry", f"Test against isometry (slope {isometric:g})", fields)
-    return Report([said] * (len(lines) == 1), tables=[table])
+    return Report([said], tables=[table])
 
 
 def comparison_report(lines: Lines, group: str, confidence: float) -> Report:
@@ -94,12 +104,12 @@ def comparison_report(lines: Lines, group: str, confidence: float) -> Report:
         said = "The axes of the groups of {group} run in different directions, so no common slope was tested."
         return Report([finding(said, group=group)])
     tests = {"Equal slopes": common.slopes, **({"Equal intercepts": common.intercepts} if common.intercepts else {})}
-    is_f = not math.isnan(common.slopes.residual_df)
+    is_f = not math.isnan(common.slopes.error_df)
     fields = [
         texts("Test", list(tests)),
         numbers("F" if is_f else "χ²", [test.statistic for test in tests.values()]),
         counts("df", [test.df for test in tests.values()]),
-        *[counts("Residual df", [test.residual_df for test in tests.values()])] * is_f,
+        *[counts("Residual df", [test.error_df for test in tests.values()])] * is_f,
         p_values("p", [test.p for test in tests.values()]),
     ]
     note = _TESTS.get(each[0].method, "A likelihood-ratio test of the slopes, and a Wald test of the intercepts.")

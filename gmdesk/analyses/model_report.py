@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Annotated
 
 import numpy as np
@@ -16,9 +16,18 @@ from gmdesk.core.lazy import special
 from gmdesk.core.options import Variable
 from gmdesk.core.report import Field, Finding, Plot, Report, Table, counts, finding, matrix, numbers, p_values, texts
 from gmdesk.core.words import count, listing, quoted
-from gmdesk.figures.fitted_curve import FittedCurve, FittedCurvePlot, LeveragePlot, Panel, UnfittedPlot
+from gmdesk.figures.fitted_curve import (
+    FittedCurve,
+    FittedCurvePlot,
+    LeveragePlot,
+    Panel,
+    ResponsesLeveragePlot,
+    ResponsesQuantilePlot,
+    ResponsesResidualPlot,
+    UnfittedPlot,
+    residual_samples,
+)
 from gmdesk.figures.quantiles import QuantilePlot
-from gmdesk.figures.samples import Samples
 from gmdesk.figures.scatter import ResidualPlot
 from gmdesk.numerics.inference import t_margin
 from gmdesk.numerics.influence import cooks_distance, slack
@@ -29,8 +38,9 @@ ResponseY = Annotated[
     str, Variable("Y (response)", predicted=True, help="Rows that lack only this are predicted, not fitted.")
 ]
 BAND_NAMES = ("Predicted", "CI lower", "CI upper", "PI lower", "PI upper")
+DIAGNOSTIC_NAMES = ("Fitted", "Residual", "Standardised", "Leverage", "Cook's distance")
 EXACT = " exactly, so there is no error to test against."
-_MOST_SPELLED = 8  # terms of an equation; a longer one is read from the table
+MOST_SPELLED = 8  # terms of an equation; a longer one is read from the table
 
 
 def require_pair(cases: Cases, x: str, y: str) -> None:
@@ -76,15 +86,15 @@ def curve_plot(
     )  # fmt: skip
 
 
-def equation(y: str, names: Sequence[str], coefficients: Floats, ending: str = ".") -> Finding:
-    """The intercept is the first coefficient, and has no name."""
-    if len(names) > _MOST_SPELLED:
+def equation(y: str, names: Sequence[str], coefficients: Floats, ending: str = ".", suffix: str = "") -> Finding:
+    """The intercept is the first coefficient, and has no name. `suffix` tells the values of several equations apart."""
+    if len(names) > MOST_SPELLED:
         return finding("{y} follows the equation in the table of coefficients" + ending, y=y)
-    template, values = "{y} = {intercept}", {"y": y, "intercept": coefficients[0]}
+    template, values = "{y#} = {intercept#}", {"y": y, "intercept": coefficients[0]}
     for index, (name, value) in enumerate(zip(names, coefficients[1:], strict=True), 1):
-        template += f" {'−' if value < 0 else '+'} {{size_{index}}} × {{term_{index}}}"
+        template += f" {'−' if value < 0 else '+'} {{size_{index}#}} × {{term_{index}#}}"
         values |= {f"size_{index}": abs(value), f"term_{index}": name}
-    return finding(template + ending, **values)
+    return finding(template.replace("#", suffix) + ending, **{key + suffix: value for key, value in values.items()})
 
 
 def coefficient_fields(estimates: Floats, se: Floats, df: float, confidence: float) -> list[Field]:
@@ -143,12 +153,26 @@ class Diagnostics:
         spread = Table("residuals", "Residuals", matrix(("Min", "Q1", "Median", "Q3", "Max"), quartiles))
         return joined(self.validation(self.fitted + self.residuals), Report([], tables=[spread]), self.by_row(cases))
 
+    @property
+    def standardised(self) -> Floats:
+        return self._standardised(self.residuals)
+
+    @property
+    def standardised_pearson(self) -> Floats:
+        return self._standardised(self.residuals if self.pearson_residuals is None else self.pearson_residuals)
+
+    def _standardised(self, residuals: Floats) -> Floats:
+        return np.asarray(residuals / (self.sigma * np.sqrt(slack(self.leverage))))
+
+    @property
+    def values(self) -> Floats:
+        """Rows x DIAGNOSTIC_NAMES."""
+        cook = cooks_distance(self.standardised_pearson, self.leverage, self.coefficients)
+        return np.column_stack([self.fitted, self.residuals, self.standardised, self.leverage, cook])
+
     def by_row(self, cases: Cases, kind: str = "Residual") -> Report:
-        specimens, scale = self.specimens, self.sigma * np.sqrt(slack(self.leverage))
-        standardised = self.residuals / scale
-        pearson = standardised if self.pearson_residuals is None else self.pearson_residuals / scale
-        cook, known = cooks_distance(pearson, self.leverage, self.coefficients), np.nan_to_num(standardised)
-        samples = Samples(known[:, None], ("Standardised residual",), replace(specimens, groups=None))
+        specimens, values, pearson = self.specimens, self.values, self.standardised_pearson
+        samples = residual_samples(np.nan_to_num(self.standardised), specimens)
         plots = [
             ResidualPlot(
                 key="residuals", title="Residuals", x=self.fitted, residuals=self.residuals,
@@ -160,12 +184,10 @@ class Diagnostics:
                 coefficients=self.coefficients, specimens=specimens,
             ),
         ]  # fmt: skip
-        values = np.column_stack([self.fitted, self.residuals, standardised, self.leverage, cook])
-        fields = matrix(("Fitted", kind, "Standardised", "Leverage", "Cook's distance"), values)
+        fields = matrix([kind if name == "Residual" else name for name in DIAGNOSTIC_NAMES], values)
         table = specimen_table("diagnostics", "Each specimen", specimens, fields)
-        heavy = listing(specimens.names[row] for row in np.flatnonzero(cook > 1))
-        notes = [f"Rows that move the fit much by themselves (Cook's distance above 1): {heavy}."] * bool(heavy)
-        names = (f"fitted {self.response}", f"residual {self.response}")
+        notes = _influence_notes(specimens, values[:, -1])
+        names = (f"fitted {self.response}", f"{kind.lower()} {self.response}")
         return Report(
             [], plots, [table], notes, [cases.new_columns("Fitted values and residuals", names, values[:, :2])]
         )
@@ -183,6 +205,37 @@ class Diagnostics:
         said = "A new specimen's {response} is typically missed by {loo_rmse} (leave-one-out RMSE)."
         table = Table("validation", "Leave-one-out error", fields, note="Each row is predicted from the others.")
         return Report([finding(said, response=self.response, loo_rmse=rmse)], tables=[table], notes=notes)
+
+
+def _influence_notes(specimens: Specimens, cook: Floats, fit: str = "the fit") -> list[str]:
+    heavy = listing(specimens.names[row] for row in np.flatnonzero(cook > 1))
+    return [f"Rows that move {fit} much by themselves (Cook's distance above 1): {heavy}."] * bool(heavy)
+
+
+def diagnostics_of_each(responses: Sequence[Diagnostics], tabled: Sequence[Diagnostics]) -> Report:
+    """For responses that share a linear model. The figures offer them all, and the table has those in `tabled`."""
+    first, names = responses[0], tuple(each.response for each in responses)
+    specimens = first.specimens
+    fitted, residuals, standardised, _, cook = np.array([each.values for each in responses]).T
+    standardised = np.nan_to_num(standardised)
+    plots = [
+        ResponsesResidualPlot(
+            key="residuals", title="Residuals", responses=names, specimens=specimens, fitted=fitted,
+            residuals=residuals,
+        ),
+        ResponsesQuantilePlot(key="qq", title="Q-Q", responses=names, specimens=specimens, standardised=standardised),
+        ResponsesLeveragePlot(
+            key="leverage", title="Leverage", responses=names, specimens=specimens, leverage=first.leverage,
+            standardised=standardised, coefficients=first.coefficients,
+        ),
+    ]  # fmt: skip
+    fields = [
+        texts("Specimen", specimens.names * len(tabled)),
+        texts("Response", [each.response for each in tabled for _ in specimens.names]),
+        *matrix(DIAGNOSTIC_NAMES, np.vstack([each.values for each in tabled])),
+    ]
+    table = Table("diagnostics", "Each specimen", fields, row_ids=np.tile(specimens.ids, len(tabled)))
+    return Report([], plots, [table], _influence_notes(specimens, cook.max(axis=1), "the fit of a response"))
 
 
 def prediction_report(

@@ -14,7 +14,7 @@ from gmdesk.core.options import Terms
 from gmdesk.core.report import Finding, Report, Table, counts, finding, numbers, texts
 from gmdesk.core.words import count, listing, quoted
 from gmdesk.figures.fitted_curve import FittedCurve, Panel
-from gmdesk.numerics.design import Design, Predictor, build_design
+from gmdesk.numerics.design import Design, build_design, columns_at
 from gmdesk.numerics.linear_model import collinear_columns, variance_inflation
 
 MOST_PANELS = 12
@@ -49,37 +49,14 @@ def estimable_design(cases: Cases, terms: Sequence[str]) -> Design:
     return design
 
 
-def predictors_of(design: Design) -> list[Predictor]:
-    return list(dict.fromkeys(each for block in design.blocks for each in block.predictors))
-
-
 def specimens_by_first_factor(cases: Cases, design: Design) -> Specimens:
-    factors = (each.name for each in predictors_of(design) if 0 < len(each.levels) <= _MOST_CURVES)
+    factors = (each.name for each in design.predictors if 0 < len(each.levels) <= _MOST_CURVES)
     return cases.specimens(next(factors, None))
 
 
 def extrapolated(unknown: Cases, design: Design) -> Bools:
-    flags = [beyond(unknown.values(each.name), each.values) for each in predictors_of(design) if not each.levels]
+    flags = [beyond(unknown.values(each.name), each.values) for each in design.predictors if not each.levels]
     return np.asarray(np.any([np.zeros(len(unknown), bool), *flags], axis=0))
-
-
-def columns_at(design: Design, given: Mapping[str, Floats]) -> Floats:
-    """Rows of the model matrix for these values, with every other number at its mean and groups weighted equally."""
-    n, terms = len(next(iter(given.values()))), [block.predictors for block in design.blocks]
-    found = []
-    for index, term in enumerate(terms):
-        averaged = [each for each in term if each.levels and each.name not in given]
-        sizes = [len(each.levels) for each in averaged]
-        rows, *codes = np.indices([n, *sizes]).reshape(len(sizes) + 1, -1)
-        values = {each: np.full(len(rows), 0 if each.levels else each.values.mean()) for each in predictors_of(design)}
-        values |= {each: given[each.name][rows] for each in values if each.name in given}
-        values |= {each: code.astype(float) for each, code in zip(averaged, codes, strict=True)}
-        placed = {each: replace(each, values=own) for each, own in values.items()}
-        columns = (
-            build_design([[placed[each] for each in earlier] for earlier in terms[: index + 1]]).blocks[-1].columns
-        )
-        found.append(columns.reshape(n, -1, columns.shape[1]).mean(axis=1))
-    return np.hstack(found)
 
 
 def effect_panels(
@@ -89,16 +66,17 @@ def effect_panels(
 
     With `adjust`, each point is moved to where it would be if the other predictors were as the curves assume.
     """
-    predictors, groups = predictors_of(design), specimens.groups
+    predictors, groups = design.predictors, specimens.groups
+    factor = next((each for each in predictors if groups and each.levels and each.name == groups.name), None)
     panels = []
     for predictor in [each for each in predictors if not each.levels][:MOST_PANELS]:
         x, curves = predictor.values, []
         for code, (level, rows) in enumerate(specimens.split()):
             grid = across(x[rows], 100)
-            place = {predictor.name: grid, **({groups.name: np.full(len(grid), float(code))} if groups else {})}
+            place = {predictor: grid, **({factor: np.full(len(grid), float(code))} if factor else {})}
             curves.append(FittedCurve(grid, bands_at(columns_at(design, place)), level if groups else None))
-        own = {predictor.name: x, **({groups.name: groups.codes.astype(float)} if groups else {})}
-        held, shown, name = listing((each.name for each in predictors if each.name not in own), 3), y, label
+        own = {predictor: x, **({factor: factor.values} if factor else {})}
+        held, shown, name = listing((each.name for each in predictors if each not in own), 3), y, label
         if held and adjust:
             shown = y - bands_at(design.columns)[:, 0] + bands_at(columns_at(design, own))[:, 0]
             name = f"{label} (adjusted)"
@@ -116,11 +94,11 @@ def observed_panel(label: str, y: Floats, fitted: Floats) -> Panel:
 
 
 def baseline_note(design: Design) -> str:
-    firsts = listing(f"{each.name} [{each.levels[0]}]" for each in predictors_of(design) if each.levels)
+    firsts = listing(f"{each.name} [{each.levels[0]}]" for each in design.predictors if each.levels)
     return f" Groups are compared with {firsts}." * bool(firsts)
 
 
-def term_verdict(p_of_terms: Mapping[str, float], confidence: float) -> list[Finding]:
+def term_verdict(p_of_terms: Mapping[str, float], confidence: float, sums_of_squares: str = "2") -> list[Finding]:
     """With one term, the test of the whole model has said it already."""
     if len(p_of_terms) < 2:
         return []
@@ -131,7 +109,8 @@ def term_verdict(p_of_terms: Mapping[str, float], confidence: float) -> list[Fin
         if clear
         else "no detectable effect"
     )
-    return [finding(f"Taking each term beside the others, there is {said}.", clear=clear, unclear=unclear)]
+    how = "after those before it" if sums_of_squares == "1" else "beside the others"
+    return [finding(f"Taking each term {how}, there is {said}.", clear=clear, unclear=unclear)]
 
 
 def inflation_report(design: Design) -> Report:
@@ -139,7 +118,7 @@ def inflation_report(design: Design) -> Report:
         return Report([])
     crossed = any(len(block.predictors) > 1 for block in design.blocks)
     if crossed:  # a product repeats its parts unless they are centred, and that inflation is harmless
-        moved = {p: p if p.levels else replace(p, values=p.values - p.values.mean()) for p in predictors_of(design)}
+        moved = {p: p if p.levels else replace(p, values=p.values - p.values.mean()) for p in design.predictors}
         centred = build_design([[moved[each] for each in block.predictors] for block in design.blocks], "sum")
         design = design if collinear_columns(centred.columns) else centred
     terms, widths = [block.term for block in design.blocks], [len(block.names) for block in design.blocks]

@@ -87,9 +87,10 @@ def rank_notes(data: Matrix, rank: int, dimensions: int, whose: str = "") -> lis
     """Says when fewer dimensions were used than there are variables. `whose` is like ' in males'."""
     variables = f"{data.dimensions} {'shape dimensions' if data.shapes else 'variables'}"
     if dimensions < rank:
+        leading = f"{dimensions} principal components" if dimensions > 1 else "principal component"
         return [
             f"There are too few specimens{whose} to estimate the covariances of {variables}. Their first "
-            f"{count(dimensions, 'principal component')} stood in, and what lies beyond was not examined."
+            f"{leading} stood in, and what lies beyond was not examined."
         ]
     if rank < data.dimensions:
         return [

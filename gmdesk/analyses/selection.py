@@ -28,10 +28,11 @@ from gmdesk.core.options import (
     Variables,
 )
 from gmdesk.core.sheet import Sheet
-from gmdesk.core.terms import is_factor, parse_terms
+from gmdesk.core.terms import Part, is_factor, parse_terms, spell_term
 from gmdesk.core.words import count, listing, quoted, suggestion
 
 Gaps = Literal["complete rows", "available values", "kept"]
+_MOST_CODES = 10
 
 
 def select_cases(
@@ -44,6 +45,7 @@ def select_cases(
 ) -> Cases:
     """`chosen` pairs each option's kind with its value."""
     sieve = _Sieve(sheet, gaps)
+    covariates: list[str] = []
     sieve.restrict(options["where"], options["rows"])
     for kind, value in chosen:
         if isinstance(kind, Levels) and value and options[kind.of]:
@@ -57,6 +59,7 @@ def select_cases(
                     sieve.need_group(sheet.column(part.column), Group(kind.label))
                 else:
                     sieve.need_numbers(part.column, always=True)
+                    covariates.append(part.column)
         elif isinstance(kind, Factors) and value:
             _check_count(sheet, kind, value, title)
             for name in value:
@@ -100,7 +103,22 @@ def select_cases(
                     f"{title} needs at least {count(kind.at_least, 'group')}, but {quoted(value)} has {has} "
                     "in the rows that can be used; choose another group column or add rows."
                 )
-    return cases
+    return replace(cases, notes=(*cases.notes, *_code_notes(cases, covariates)))
+
+
+def _code_notes(cases: Cases, covariates: Sequence[str]) -> list[str]:
+    """Groups coded 1, 2, 3 would otherwise pass unnoticed for a trend."""
+    notes = []
+    for name in covariates:
+        values = np.unique(cases.values(name))
+        few = 1 < len(values) <= min(_MOST_CODES, len(cases) / 2)
+        if few and np.isin(values, np.arange(_MOST_CODES + 1)).all():
+            codes = listing((f"{value:g}" for value in values), _MOST_CODES)
+            notes.append(
+                f"{name} has only the values {codes}, and was fitted as a number, with one slope. If these are codes "
+                f"of groups, change its type to Group or use the term {spell_term([Part(name, as_factor=True)])}."
+            )
+    return notes
 
 
 def _check_count(sheet: Sheet, kind: Variables, names: Sequence[str], title: str) -> None:

@@ -1,6 +1,6 @@
 """Points with fitted curves and their bands, and the points' influence on the fit."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated
 
 import numpy as np
@@ -10,7 +10,9 @@ from gmdesk.core.groups import Level, Specimens
 from gmdesk.core.marks import INK, MUTED, Axis, Figure, Guide, Key, Lines, Mark, Polygons
 from gmdesk.core.options import Flag, Pick
 from gmdesk.core.report import Plot
-from gmdesk.figures.scatter import group_keys, specimen_marks
+from gmdesk.figures.quantiles import Band, QuantilePlot
+from gmdesk.figures.samples import Samples
+from gmdesk.figures.scatter import ResidualPlot, group_keys, specimen_marks
 from gmdesk.figures.styles import Labels
 
 
@@ -107,3 +109,62 @@ class LeveragePlot(Plot):
             legend=(*group_keys(self.specimens), *[Key("Cook's distance 0.5", MUTED, "dashed")] * bool(lines)),
             specimens=self.specimens,
         )
+
+
+class ResponsesPlot(Plot):
+    """A diagnostic figure for one at a time of several responses that share a model."""
+
+    responses: tuple[str, ...]
+    specimens: Specimens
+
+    response: Annotated[int, Pick("Response", "responses")] = 0
+
+    def draw(self) -> Figure:
+        figure = self.of_response().draw()
+        return replace(figure, y=replace(figure.y, label=f"{figure.y.label} of {self.responses[self.response]}"))
+
+    def of_response(self) -> Plot:
+        raise TypeError(f"{type(self).__name__} does not draw")
+
+
+class ResponsesResidualPlot(ResponsesPlot):
+    fitted: Floats  # specimens x responses
+    residuals: Floats
+
+    labels: Labels = False
+
+    def of_response(self) -> Plot:
+        return ResidualPlot(
+            key=self.key, title=self.title, x=self.fitted[:, self.response], residuals=self.residuals[:, self.response],
+            x_label=f"Fitted {self.responses[self.response]}", y_label="Residual", specimens=self.specimens,
+            labels=self.labels,
+        )  # fmt: skip
+
+
+class ResponsesQuantilePlot(ResponsesPlot):
+    standardised: Floats  # specimens x responses
+
+    band: Band = False
+
+    def of_response(self) -> Plot:
+        samples = residual_samples(self.standardised[:, self.response], self.specimens)
+        return QuantilePlot(key=self.key, title=self.title, samples=samples, band=self.band)
+
+
+class ResponsesLeveragePlot(ResponsesPlot):
+    leverage: Floats
+    standardised: Floats  # specimens x responses
+    coefficients: float
+
+    labels: Labels = False
+
+    def of_response(self) -> Plot:
+        return LeveragePlot(
+            key=self.key, title=self.title, leverage=self.leverage, standardised=self.standardised[:, self.response],
+            coefficients=self.coefficients, specimens=self.specimens, labels=self.labels,
+        )  # fmt: skip
+
+
+def residual_samples(standardised: Floats, specimens: Specimens) -> Samples:
+    """All groups together, because the model gives them one distribution."""
+    return Samples(standardised[:, None], ("Standardised residual",), replace(specimens, groups=None))

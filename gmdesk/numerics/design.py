@@ -1,6 +1,6 @@
 """Model matrices, and what each term adds to a model. Every analysis of variance stands on these."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import prod
@@ -63,6 +63,10 @@ class Design:
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(name for block in self.blocks for name in block.names)
+
+    @property
+    def predictors(self) -> list[Predictor]:
+        return list(dict.fromkeys(each for block in self.blocks for each in block.predictors))
 
     @cached_property
     def columns(self) -> Floats:
@@ -134,6 +138,24 @@ def build_design(terms: Sequence[Sequence[Predictor]], coding: Coding = "treatme
             )
         blocks.append(block)
     return Design(tuple(blocks))
+
+
+def columns_at(design: Design, given: Mapping[Predictor, Floats]) -> Floats:
+    """Treatment-coded rows for these values, with every other number at its mean and groups weighted equally."""
+    n, terms = len(next(iter(given.values()))), [block.predictors for block in design.blocks]
+    found = []
+    for index, term in enumerate(terms):
+        # Only a term's own factors are crossed: all at once could be millions of rows.
+        averaged = [each for each in term if each.levels and each not in given]
+        sizes = [len(each.levels) for each in averaged]
+        rows, *codes = np.indices([n, *sizes]).reshape(len(sizes) + 1, -1)
+        values = {each: np.full(len(rows), 0 if each.levels else each.values.mean()) for each in design.predictors}
+        values |= {each: own[rows] for each, own in given.items()}
+        values |= {each: code.astype(float) for each, code in zip(averaged, codes, strict=True)}
+        placed = {each: replace(each, values=own) for each, own in values.items()}
+        block = build_design([[placed[each] for each in earlier] for earlier in terms[: index + 1]]).blocks[-1]
+        found.append(block.columns.reshape(n, -1, len(block.names)).mean(axis=1))
+    return np.hstack(found)
 
 
 def _coded(predictor: Predictor, coding: Coding | None) -> tuple[list[str], Floats]:

@@ -10,12 +10,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gmdesk.core.arrays import Floats
-from gmdesk.core.lazy import optimize, special
+from gmdesk.core.lazy import optimize
 from gmdesk.core.progress import Progress, silent
 from gmdesk.numerics.describe import centre
+from gmdesk.numerics.group_lines import equal_slopes, pooled_slope
 from gmdesk.numerics.inference import t_margin, t_test
 from gmdesk.numerics.influence import slack
 from gmdesk.numerics.linear_model import LinearFit, fit_linear
+from gmdesk.numerics.several_samples import Verdict
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,26 +142,10 @@ def fit_line(method: str, x: Floats, y: Floats, intercept: bool = True) -> Line:
 
 
 @dataclass(frozen=True)
-class Comparison:
-    """An F test or, where `residual_df` is NaN, a chi-squared test."""
-
-    statistic: float
-    df: int
-    residual_df: float = math.nan
-
-    @property
-    def p(self) -> float:
-        statistic = max(self.statistic, 0)
-        if math.isnan(self.residual_df):
-            return float(special.chdtrc(self.df, statistic))
-        return float(special.fdtrc(self.df, self.residual_df, statistic))
-
-
-@dataclass(frozen=True)
 class CommonSlope:
     slope: float
-    slopes: Comparison
-    intercepts: Comparison | None  # given the common slope; None through the origin
+    slopes: Verdict
+    intercepts: Verdict | None  # given the common slope; None through the origin
 
 
 def compare_lines(lines: Sequence[Line]) -> CommonSlope | None:
@@ -175,29 +161,28 @@ def compare_lines(lines: Sequence[Line]) -> CommonSlope | None:
         errors = [np.var(line.y - slope * line.x) / line.df for line in lines]
     else:
         slopes, precisions = np.array([(line.slope, line.slope_se**-2) for line in lines]).T
-        slope = float(precisions @ slopes / precisions.sum())
-        statistic, errors = float(precisions @ (slopes - slope) ** 2), [line.centre_se**2 for line in lines]
+        (slope, statistic), errors = pooled_slope(slopes, precisions), [line.centre_se**2 for line in lines]
+    of_slopes = Verdict.of_chi_squared(statistic, df)
     if not first.has_intercept:
-        return CommonSlope(slope, Comparison(statistic, df), None)
+        return CommonSlope(slope, of_slopes, None)
     x, y = np.array([line.centre for line in lines]).T
     contrasts = np.column_stack([-np.ones(df), np.eye(df)])
     shifts, gaps = contrasts @ x, contrasts @ (y - slope * x)
     covariance = (contrasts * errors) @ contrasts.T + np.outer(shifts, shifts) / precisions.sum()
-    return CommonSlope(slope, Comparison(statistic, df), Comparison(gaps @ np.linalg.solve(covariance, gaps), df))
+    return CommonSlope(slope, of_slopes, Verdict.of_chi_squared(gaps @ np.linalg.solve(covariance, gaps), df))
 
 
 def _covariance_analysis(lines: Sequence[Line]) -> CommonSlope:
     df, separate_df = len(lines) - 1, sum(line.df for line in lines)
     spreads, slopes = np.array([(line.moments[0], line.slope) for line in lines]).T
-    slope = float(spreads @ slopes / spreads.sum())
-    separate, lost = sum(line.least_squares.residual_ss for line in lines), float(spreads @ (slopes - slope) ** 2)
-    of_slopes = Comparison(lost / df / (separate / separate_df), df, separate_df)
+    separate, (slope, lost) = sum(line.least_squares.residual_ss for line in lines), pooled_slope(slopes, spreads)
+    of_slopes = equal_slopes(slopes, spreads, separate / separate_df, separate_df)
     if not lines[0].has_intercept:
         return CommonSlope(slope, of_slopes, None)
     single = fit_linear(np.concatenate([line.x for line in lines])[:, None], np.concatenate([line.y for line in lines]))
     parallel, parallel_df = separate + lost, separate_df + df
     f = (single.residual_ss - parallel) / df / (parallel / parallel_df)
-    return CommonSlope(slope, of_slopes, Comparison(f, df, parallel_df))
+    return CommonSlope(slope, of_slopes, Verdict.of_f(max(f, 0), df, parallel_df))
 
 
 def _misfit(line: Line, slopes: Floats) -> Floats:

@@ -29,6 +29,11 @@ class Criterion:
     p: float
     eta_squared: float  # partial
 
+    @property
+    def adjusted_eta_squared(self) -> float:
+        """Less what the number of variables adds by chance, as adjusted R² is. It is negative where F is below 1."""
+        return 1 - (1 - self.eta_squared) * (self.df1 + self.df2) / self.df2
+
 
 @dataclass(frozen=True, eq=False)
 class TermTest:

@@ -1,15 +1,14 @@
 """Adjusted group means: what a model predicts with covariates at their means and other factors weighted equally."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import product
-from math import prod
 
 import numpy as np
 
 from gmdesk.core.arrays import Floats
 from gmdesk.numerics.describe import centre
-from gmdesk.numerics.design import TOLERANCE, Design, Predictor, build_design
+from gmdesk.numerics.design import TOLERANCE, Design, build_design, columns_at
 from gmdesk.numerics.inference import t_margin
 from gmdesk.numerics.pairwise import Pairs, tukey_kramer
 
@@ -42,7 +41,7 @@ class MarginalMeans:
 def marginal_means(design: Design, response: Floats, factors: Sequence[str]) -> MarginalMeans:
     """The means of each combination of the named factors of the design, as R's emmeans gives them."""
     terms = [block.predictors for block in design.blocks]
-    by_name = {each.name: each for term in terms for each in term if each.levels}
+    by_name = {each.name: each for each in design.predictors if each.levels}
     chosen = [by_name[name] for name in factors]
     x_mean, x = centre(build_design(terms).columns)
     y_mean, y = centre(response)
@@ -52,8 +51,8 @@ def marginal_means(design: Design, response: Floats, factors: Sequence[str]) -> 
     kept = singular > TOLERANCE
     left, singular, right = left[:, kept], singular[kept], right[kept]
 
-    wanted = np.hstack([_cell_rows(terms, index, chosen) for index in range(len(terms))])
-    wanted = (wanted - x_mean) / lengths
+    grid = np.indices([len(each.levels) for each in chosen], dtype=float).reshape(len(chosen), -1)
+    wanted = (columns_at(design, dict(zip(chosen, grid, strict=True))) - x_mean) / lengths
     outside = np.linalg.norm(wanted - wanted @ right.T @ right, axis=1)
     weights = wanted @ right.T / singular
     weights[outside > 1e-7 * np.linalg.norm(wanted, axis=1) + 1e-12] = np.nan
@@ -63,17 +62,3 @@ def marginal_means(design: Design, response: Floats, factors: Sequence[str]) -> 
     covariance = float(residuals @ residuals) / df * (1 / len(y) + weights @ weights.T)
     cells = tuple(product(*(each.levels for each in chosen)))
     return MarginalMeans(tuple(factors), cells, y_mean + weights @ effects, covariance, df)
-
-
-def _cell_rows(terms: list[tuple[Predictor, ...]], index: int, chosen: list[Predictor]) -> Floats:
-    """One term's columns for each cell. Only its own factors are crossed: all at once could be millions of rows."""
-    crossed = list(dict.fromkeys([*chosen, *(each for each in terms[index] if each.levels)]))
-    grid = np.indices([len(each.levels) for each in crossed], dtype=float).reshape(len(crossed), -1)
-    values = dict(zip(crossed, grid, strict=True))
-    on_grid = {
-        each: replace(each, values=values.get(each, np.full(grid.shape[1], 0 if each.levels else each.values.mean())))
-        for term in terms
-        for each in term
-    }
-    columns = build_design([[on_grid[each] for each in term] for term in terms[: index + 1]]).blocks[index].columns
-    return np.asarray(columns.reshape(prod(len(each.levels) for each in chosen), -1, columns.shape[1]).mean(axis=1))

@@ -25,6 +25,10 @@ class Verdict:
     def of_f(f: float, df: float, error_df: float) -> "Verdict":
         return Verdict(f, df, error_df, float(special.fdtrc(df, error_df, f)))
 
+    @staticmethod
+    def of_chi_squared(statistic: float, df: float) -> "Verdict":
+        return Verdict(statistic, df, p=float(special.chdtrc(df, max(statistic, 0))))
+
 
 @dataclass(frozen=True)
 class VarianceRatio:

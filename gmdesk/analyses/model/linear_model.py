@@ -87,7 +87,9 @@ class LinearModel(Analysis):
             "The model explains {r_squared:share} of the variation in {y} (adjusted R² = {adjusted_r_squared}, {p:p}).",
             y=self.y, r_squared=fit.r_squared, adjusted_r_squared=fit.adjusted_r_squared, p=fit.p,
         )  # fmt: skip
-        verdict = term_verdict({effect.term: effect.p for effect in anova.effects}, self.confidence)
+        verdict = term_verdict(
+            {effect.term: effect.p for effect in anova.effects}, self.confidence, self.sums_of_squares
+        )
         fields = coefficient_fields(fit.coefficients, fit.standard_errors, fit.df, self.confidence)
         tables = [
             anova_table({self.y: anova}, self.sums_of_squares),

@@ -10,8 +10,11 @@ from gmdesk.analyses.cases import Cases, Matrix
 from gmdesk.analyses.common_options import Confidence, ModelTerms, SumsOfSquares
 from gmdesk.analyses.model_report import (
     BAND_NAMES,
+    MOST_SPELLED,
     Diagnostics,
     coefficient_fields,
+    diagnostics_of_each,
+    equation,
     fit_fields,
     joined,
     linear_bands,
@@ -43,7 +46,7 @@ from gmdesk.numerics.influence import slack
 from gmdesk.numerics.linear_model import LinearFit, fit_each, fit_linear
 from gmdesk.numerics.manova import STATISTICS, Criterion, manova, term_test
 
-_MOST_DRAWN = 12
+_MOST_DRAWN, _MOST_EQUATIONS = 12, 4
 _SCORE = "regression score"
 
 
@@ -89,7 +92,14 @@ class MultivariateRegression(Analysis):
             r_squared=r_squared, pillai=pillai.value, f=pillai.f, p=pillai.p,
         )  # fmt: skip
         by_term = [test.criteria["pillai"] for test in terms]
-        verdict = term_verdict({test.term: test.criteria["pillai"].p for test in terms}, self.confidence)
+        verdict = term_verdict(
+            {test.term: test.criteria["pillai"].p for test in terms}, self.confidence, self.sums_of_squares
+        )
+        equations = [
+            equation(name, design.names, fit.coefficients, suffix=f"_{number}")
+            for number, (name, fit) in enumerate(zip(data.names, fits, strict=True), 1)
+            if len(fits) <= _MOST_EQUATIONS and len(design.names) <= MOST_SPELLED
+        ]
         tables = [
             Table(
                 "overall",
@@ -113,7 +123,7 @@ class MultivariateRegression(Analysis):
         )
         notes = rank_notes(data, overall.rank, overall.dimensions)
         return joined(
-            Report([lead, *verdict], tables=tables, notes=notes, new_columns=[to_sheet]),
+            Report([lead, *verdict, *equations], tables=tables, notes=notes, new_columns=[to_sheet]),
             inflation_report(design),
             self._predictions(cases, data, design, fits),
             self._plots(cases, data, design, fits, score),
@@ -142,9 +152,10 @@ class MultivariateRegression(Analysis):
 
     def _plots(self, cases: Cases, data: Matrix, design: Design, fits: list[LinearFit], score: Floats) -> Report:
         specimens, of_score = specimens_by_first_factor(cases, design), fit_linear(design.columns, score)
-        responses = [*zip(data.names, data.values.T, fits, strict=True)][: 0 if data.shapes else _MOST_DRAWN]
+        responses = [*zip(data.names, data.values.T, fits, strict=True)]
+        scored = (_SCORE, score, of_score)
         panels = []
-        for name, y, fit in [*responses, (_SCORE, score, of_score)]:
+        for name, y, fit in [*responses[: 0 if data.shapes else _MOST_DRAWN], scored]:
             bands_at = partial(linear_bands, fit, confidence=self.confidence)
             own = effect_panels(design, specimens, name, y, bands_at, adjust=True)
             panels += [replace(panel, name=f"{name} on {panel.name}") for panel in own] or [
@@ -154,11 +165,14 @@ class MultivariateRegression(Analysis):
             key="fit", title="Fit", panels=tuple(panels), specimens=specimens, confidence=self.confidence,
             prediction_band=specimens.groups is None,
         )  # fmt: skip
-        rows = Diagnostics.of_linear(_SCORE, specimens, score, of_score).by_row(cases)
+        # One coordinate says little about a shape, so there the score leads.
+        ordered = [scored, *responses] if data.shapes else [*responses, scored]
+        each = {name: Diagnostics.of_linear(name, specimens, y, fit) for name, y, fit in ordered}
+        many = data.shapes or len(responses) > _MOST_DRAWN
+        rows = diagnostics_of_each([*each.values()], [each[_SCORE]] if many else [*each.values()])
         note = "The regression score is a specimen's place along the direction of the model's greatest effect."
-        tables = [replace(table, title="Each specimen's regression score") for table in rows.tables]
         to_sheet = cases.new_columns("Regression scores", [_SCORE], score[:, None])
-        return Report([], [plot, *rows.plots], tables, [note, *rows.notes], [to_sheet])
+        return Report([], [plot, *rows.plots], rows.tables, [note, *rows.notes], [to_sheet])
 
     def _predictions(self, cases: Cases, data: Matrix, design: Design, fits: list[LinearFit]) -> Report:
         if not (unknown := cases.unknown):

@@ -56,8 +56,8 @@ class AnosimTest(Analysis):
         null = test.null
         require_exchanges(null, self.strata)
         lead = finding(
-            "The groups are apart by R = {r} ({confidence:level} CI {lower} to {upper}, {p:p}), where 0 is no "
-            "separation and 1 is complete.",
+            "The separation of the groups is R = {r} ({confidence:level} CI {lower} to {upper}, {p:p}), where 0 is "
+            "none and 1 is complete.",
             r=null.observed, confidence=self.confidence, lower=test.lower, upper=test.upper, p=null.p(),
         )  # fmt: skip
         levels = [replace(NO_GROUP, name="Between groups"), *groups.levels]
@@ -74,8 +74,9 @@ class AnosimTest(Analysis):
                     *matrix(("R", "CI lower", "CI upper"), np.array([[null.observed, test.lower, test.upper]])),
                     p_values("p", null.p()),
                 ],
-                note=f"On {distances.name} distances; {arrangements(null)}{within}. The interval is approximate. "
-                "Groups that differ only in spread can give a small p too.",
+                note=f"On {distances.name} distances; {arrangements(null)}{within}. The interval is approximate, "
+                "and is not the test: it can hold 0 where p is small. Groups that differ only in spread "
+                "can give a small p too.",
             ),
             *self._pairs(distances.space, groups, how, stage(progress, 0.6, 1)),
             Table(

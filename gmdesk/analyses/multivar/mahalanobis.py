@@ -57,7 +57,7 @@ class Mahalanobis(Analysis):
             lead = finding(said + ": {who} (the furthest has D = {distance}, Holm-adjusted {p:p}).", who=who, **values)
         else:
             lead = finding(
-                f"No specimen is an outlier: the furthest from {centre} has D = {{distance}} (Holm-adjusted {{p:p}}).",
+                f"No outlier was detected: the furthest from {centre} has D = {{distance}} (Holm-adjusted {{p:p}}).",
                 **values,
             )
         fields = [

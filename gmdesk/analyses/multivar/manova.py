@@ -6,6 +6,7 @@ from gmdesk.analyses.anova_tables import anova_table
 from gmdesk.analyses.base import Analysis
 from gmdesk.analyses.cases import Cases, Matrix
 from gmdesk.analyses.common_options import Columns, Confidence, ModelTerms, SumsOfSquares
+from gmdesk.analyses.model_terms import require_apart
 from gmdesk.analyses.multivariate_parts import (
     SKULL_MEASURES,
     adjusted_p_fields,
@@ -16,12 +17,10 @@ from gmdesk.analyses.multivariate_parts import (
 )
 from gmdesk.analyses.ordination import overview_plot
 from gmdesk.analyses.score_plots import axis_names, axis_titles, score_plot, shape_axes
-from gmdesk.core.errors import InputError
 from gmdesk.core.groups import Specimens
-from gmdesk.core.options import Choice, Terms
+from gmdesk.core.options import Choice
 from gmdesk.core.progress import Progress
 from gmdesk.core.report import Finding, NextStep, Plot, Report, Table, finding, matrix, numbers, p_values, texts
-from gmdesk.core.words import quoted
 from gmdesk.figures.heat_map import HeatMap
 from gmdesk.numerics.anova import Effect, analyse_variance
 from gmdesk.numerics.describe import centre
@@ -48,8 +47,7 @@ class Manova(Analysis):
     confidence: Confidence = 0.95
 
     def check(self, cases: Cases) -> None:
-        if both := [name for name in Terms("").mentions(self.terms) if name in self.columns]:
-            raise InputError(f"{quoted(both[0])} is both a column to explain and a term; take it out of one.")
+        require_apart(self.columns, self.terms)
 
     def report(self, cases: Cases, progress: Progress) -> Report:
         data, design = cases.matrix(self.columns), cases.design(self.terms)
@@ -70,9 +68,10 @@ class Manova(Analysis):
                 "effect_size",
                 "Effect size",
                 [texts("Term", [test.term for test in tests]), numbers("Partial η²", sizes),
-                 *matrix(("CI lower", "CI upper"), np.array(limits))],
+                 *matrix(("CI lower", "CI upper"), np.array(limits)),
+                 numbers("Adjusted η²", [test.criteria["pillai"].adjusted_eta_squared for test in tests])],
                 note="Pillai's trace as a share of its greatest value. It grows with the number of variables by chance "
-                f"alone; the approximate {100 * self.confidence:g}% interval does not.",
+                f"alone; the adjusted value and the approximate {100 * self.confidence:g}% interval do not.",
             ),
         ]  # fmt: skip
         notes = rank_notes(data, shown.rank, shown.dimensions)
@@ -110,10 +109,12 @@ class Manova(Analysis):
         own = test.criteria[name]
         verdict = "has a detectable effect" if own.p < 1 - self.confidence else "has no detectable effect"
         values = {"term": test.term, "statistic": own.value, "f": own.f, "p": own.p, "lower": limits[0],
-                  "upper": limits[1], "eta_squared": test.criteria["pillai"].eta_squared}  # fmt: skip
+                  "upper": limits[1], "eta_squared": test.criteria["pillai"].eta_squared,
+                  "adjusted_eta_squared": test.criteria["pillai"].adjusted_eta_squared}  # fmt: skip
         said = (
             f"{{term#}} {verdict} ({STATISTICS[name]} {{statistic#}}, F = {{f#}}, {{p#:p}}; partial η² = "
-            "{eta_squared#}, {confidence:level} CI {lower#} to {upper#})."
+            "{eta_squared#}, or {adjusted_eta_squared#} adjusted for chance, "
+            "{confidence:level} CI {lower#} to {upper#})."
         )
         numbered = {key + suffix: value for key, value in values.items()}
         return finding(said.replace("#", suffix), confidence=self.confidence, **numbered)

@@ -84,7 +84,8 @@ class MantelTest(Analysis):
                     p_values("p", p),
                 ],
                 note=f"{self.method.capitalize()}'s correlation; {arrangements(test.null)}{within}. "
-                "The interval is approximate, from leaving out each specimen in turn.",
+                "The interval is approximate, from leaving out each specimen in turn, and is not the test: it can "
+                "hold 0 where p is small.",
             )
         ]
         notes = list(dict.fromkeys(note for each in sides for note in each.notes))
