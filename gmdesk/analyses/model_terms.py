@@ -98,6 +98,17 @@ def baseline_note(design: Design) -> str:
     return f" Groups are compared with {firsts}." * bool(firsts)
 
 
+def origin_notes(design: Design, sums_of_squares: str) -> list[str]:
+    """Type III tests what a number interacts with where that number is 0, which is seldom what is meant."""
+    crossed = (each for block in design.blocks if len(block.predictors) > 1 for each in block.predictors)
+    names = listing(dict.fromkeys(each.name for each in crossed if not each.levels), last="or")
+    note = (
+        f"With type III sums of squares, a term that interacts with {names} is tested where that number is 0. "
+        "If 0 is far from the data, centre the number or use type II."
+    )
+    return [note] * (sums_of_squares == "3" and bool(names))
+
+
 def term_verdict(p_of_terms: Mapping[str, float], confidence: float, sums_of_squares: str = "2") -> list[Finding]:
     """With one term, the test of the whole model has said it already."""
     if len(p_of_terms) < 2:

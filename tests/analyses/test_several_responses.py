@@ -134,3 +134,13 @@ def test_deviance_residuals_go_to_the_sheet_under_that_name():
 def test_each_group_is_judged_against_isometry():
     result = gmdesk.run("regression", bones(), x="femur", y="tibia", group="sex", log=True, isometric_slope=3)
     assert result.values["allometries"] == "negative allometry in F and M"
+
+
+@pytest.mark.parametrize("name", ["manova", "permanova", "multivariate-regression"])
+def test_type_three_says_where_it_tests_groups_that_interact_with_a_number(name):
+    results = [gmdesk.run(name, bones(), columns=BONES, terms=["sex*age"], sums_of_squares=kind) for kind in "23"]
+    assert [any("interacts with age" in note for note in each.notes) for each in results] == [False, True]
+
+
+def test_r_squared_through_the_origin_is_called_uncentred():
+    assert "uncentred R²" in gmdesk.run("regression", bones(), x="femur", y="tibia", through_origin=True).findings[0]

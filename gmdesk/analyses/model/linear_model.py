@@ -27,6 +27,7 @@ from gmdesk.analyses.model_terms import (
     extrapolated,
     inflation_report,
     observed_panel,
+    origin_notes,
     require_apart,
     specimens_by_first_factor,
     term_verdict,
@@ -99,7 +100,12 @@ class LinearModel(Analysis):
             *self._means(design, y),
         ]
         return joined(
-            Report([lead, *verdict, equation(self.y, design.names, fit.coefficients)], [plot], tables),
+            Report(
+                [lead, *verdict, equation(self.y, design.names, fit.coefficients)],
+                [plot],
+                tables,
+                origin_notes(design, self.sums_of_squares),
+            ),
             inflation_report(design),
             predictions,
             Diagnostics.of_linear(self.y, specimens, y, fit).report(cases),

@@ -27,6 +27,7 @@ from gmdesk.analyses.model_terms import (
     extrapolated,
     inflation_report,
     observed_panel,
+    origin_notes,
     require_apart,
     specimens_by_first_factor,
     term_verdict,
@@ -121,7 +122,7 @@ class MultivariateRegression(Analysis):
         to_sheet = cases.new_columns(
             "Fitted values and residuals", names, np.hstack([data.values - residuals, residuals])
         )
-        notes = rank_notes(data, overall.rank, overall.dimensions)
+        notes = rank_notes(data, overall.rank, overall.dimensions) + origin_notes(design, self.sums_of_squares)
         return joined(
             Report([lead, *verdict, *equations], tables=tables, notes=notes, new_columns=[to_sheet]),
             inflation_report(design),

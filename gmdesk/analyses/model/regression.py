@@ -177,7 +177,8 @@ class Regression(Analysis):
             if self.method == "robust":
                 said, values["p"] = said + f" (robust fit; {{p#:p}}; {interval}).", line.slope_test(0)[1]
             else:
-                said += f" ({f'{self.method.upper()}; ' * line.is_axis}R² = {{r_squared#}}, {{p#:p}}; {interval})."
+                method, kind = f"{self.method.upper()}; " * line.is_axis, "uncentred " * self.through_origin
+                said += f" ({method}{kind}R² = {{r_squared#}}, {{p#:p}}; {interval})."
                 values |= {"r_squared": fit.r_squared, "p": fit.p}
         suffix = f"_{index}" * bool(group)
         numbered = {key + suffix: value for key, value in ({**values, "group": group} if group else values).items()}

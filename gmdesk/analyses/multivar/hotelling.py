@@ -211,8 +211,9 @@ class HotellingT2(Analysis):
         """What one sample is tested against, with notes. A shape is fitted to the mean of the sample."""
         if reference := cases.unknown:
             values = reference.matrix(self.columns).values
+            rows = "the mean of rows" if len(reference) > 1 else "row"
             note = (
-                f"The reference is {'the mean of ' * (len(reference) > 1)}{listing(reference.names)}, taken as exact. "
+                f"The reference is {rows} {listing(reference.names)}, taken as exact. "
                 "The test is of the sample's mean, not of whether the reference could belong to the sample."
             )
             return values.mean(axis=0), [note, *reference.shape_notes()]

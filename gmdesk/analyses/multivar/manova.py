@@ -6,7 +6,7 @@ from gmdesk.analyses.anova_tables import anova_table
 from gmdesk.analyses.base import Analysis
 from gmdesk.analyses.cases import Cases, Matrix
 from gmdesk.analyses.common_options import Columns, Confidence, ModelTerms, SumsOfSquares
-from gmdesk.analyses.model_terms import require_apart
+from gmdesk.analyses.model_terms import origin_notes, require_apart
 from gmdesk.analyses.multivariate_parts import (
     SKULL_MEASURES,
     adjusted_p_fields,
@@ -74,7 +74,7 @@ class Manova(Analysis):
                 f"alone; the adjusted value and the approximate {100 * self.confidence:g}% interval do not.",
             ),
         ]  # fmt: skip
-        notes = rank_notes(data, shown.rank, shown.dimensions)
+        notes = rank_notes(data, shown.rank, shown.dimensions) + origin_notes(design, self.sums_of_squares)
         for index, test in enumerate(factors):
             progress(index / len(factors))
             if test.df >= MOST_GROUPS_PAIRED:

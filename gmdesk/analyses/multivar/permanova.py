@@ -9,6 +9,7 @@ from gmdesk.analyses.base import Analysis
 from gmdesk.analyses.cases import Cases
 from gmdesk.analyses.common_options import Confidence, ModelTerms, Permutations, Scale, Seed, SumsOfSquares
 from gmdesk.analyses.distance_input import DistanceColumns, Metric, distances_of
+from gmdesk.analyses.model_terms import origin_notes
 from gmdesk.analyses.multivariate_parts import (
     SKULL_MEASURES,
     Pairwise,
@@ -94,7 +95,7 @@ class Permanova(Analysis):
                 note=f"By the jackknife, with approximate {100 * self.confidence:g}% intervals.",
             ),
         ]  # fmt: skip
-        notes = list(distances.notes)
+        notes = [*distances.notes, *origin_notes(design, self.sums_of_squares)]
         for number, (index, groups) in enumerate(factors.items()):
             suffix = f"_{number + 1}" * bool(number)
             tables += self._pairs(cases, products, index, groups, suffix, how, next(stages))
