@@ -73,7 +73,9 @@ def effect_size_table(anovas: Mapping[str, Anova], confidence: float) -> Table:
             *matrix((f"{partial}η²", "CI lower", "CI upper", f"{partial}ω²"), np.array(sizes)),
         ],
         note=f"η² is the term's share {share}, with its {100 * confidence:g}% confidence interval. "
-        "ω² corrects it for chance, and is negative where F is below 1.",
+        "ω² corrects it for chance, and is negative where F is below 1."
+        + " The interval corrects for chance too, so η² can lie above it."
+        * any(eta > upper for eta, _, upper, _ in sizes),
     )
 
 

@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike
 
 from gmdesk.analyses.matched_inputs import Tested
 from gmdesk.analyses.sample_inputs import Compared
-from gmdesk.core.report import Field, Finding, Table, counts, finding, numbers, p_values, texts
+from gmdesk.core.arrays import Floats
+from gmdesk.core.report import Field, Finding, Table, counts, finding, matrix, numbers, p_values, texts
 from gmdesk.figures.boxes import BoxPlot, MeansPlot
 from gmdesk.figures.estimates import Estimates, EstimatesPlot
 from gmdesk.figures.samples import Samples
@@ -30,7 +31,7 @@ def record_fields(records: Sequence[Any], attributes: Mapping[str, str]) -> list
     return [numbers(name, [getattr(each, attribute) for each in records]) for name, attribute in attributes.items()]
 
 
-def p_fields(p: Sequence[float]) -> list[Field]:
+def p_fields(p: Sequence[float] | Floats) -> list[Field]:
     """Several tests are a family, and get adjusted p-values too."""
     return [p_values("p", p), *([p_values("p (Holm)", holm(p))] if len(p) > 1 else [])]
 
@@ -43,6 +44,11 @@ def sided(alternative: str) -> str:
     return "" if alternative == "two-sided" else "one-sided "
 
 
+def direction(test: str) -> str:
+    """What a claim needs after 'differ' if the named test is one-sided, and so blind to the opposite difference."""
+    return " in the tested direction" * test.startswith(sided("less"))
+
+
 def interval_note(confidence: float) -> str:
     return f"with its {100 * confidence:g}% confidence interval"
 
@@ -50,6 +56,7 @@ def interval_note(confidence: float) -> str:
 def tally(claim: str, test: str, p: ArrayLike, confidence: float, of: str = "variables", **values: Any) -> Finding:
     """The sentence for many tests at once: `claim`, and for how many it holds."""
     adjusted, alpha = holm(p), round(1 - confidence, 12)
+    claim += direction(test)
     said = f"{claim} in {{differing}} of {{variables}} {of} ({test}, Holm-adjusted p below {{alpha:level}})."
     return finding(said, differing=int((adjusted < alpha).sum()), variables=len(adjusted), alpha=alpha, **values)
 
@@ -84,6 +91,10 @@ def rank_fields(tests: Sequence[RankTest], estimate: str, statistic: str) -> lis
         *p_fields([test.p for test in tests]),
         method_field(test.exact for test in tests),
     ]
+
+
+def biserial_fields(tests: Sequence[RankTest]) -> list[Field]:
+    return matrix(("Rank-biserial r", *LIMITS), np.array([(test.r, *test.r_limits) for test in tests]))
 
 
 def described_table(names: list[Field], described: Sequence[Description], shown: Mapping[str, str] = MEANS) -> Table:
@@ -161,15 +172,23 @@ def mean_tests(tested: Tested, mu: float, confidence: float, alternative: str) -
 
 
 def rank_anova_table(
-    key: str, title: str, variables: Sequence[str], tests: Sequence[RankAnova], headings: tuple[str, str], note: str
+    key: str,
+    title: str,
+    variables: Sequence[str],
+    tests: Sequence[RankAnova],
+    headings: tuple[str, str],
+    note: str,
+    confidence: float,
 ) -> Table:
     """`headings` are those of the statistic and the effect size."""
     fields = [
         texts("Variable", variables),
         *record_fields(tests, {headings[0]: "statistic", "df": "df", headings[1]: "effect"}),
+        *matrix(tuple(LIMITS), np.array([test.interval(confidence) for test in tests])),
         *p_fields([test.p for test in tests]),
         method_field((test.exact for test in tests), "χ²"),
     ]
+    note += f" Its {100 * confidence:g}% confidence interval is approximate."
     if any(test.exact for test in tests):
         fields.append(p_values("p (χ²)", [test.p_chi_squared for test in tests]))
         note += " Most programs print the approximate p, from χ²."

@@ -7,11 +7,11 @@ from typing import Annotated
 
 import numpy as np
 
+from gmdesk.analyses.comparison_tables import p_fields
 from gmdesk.core.options import Number
 from gmdesk.core.report import Table, counts, matrix, numbers, p_values, texts
 from gmdesk.numerics.contingency import ChiSquared, Estimate
 from gmdesk.numerics.exact_counts import ExactTest
-from gmdesk.numerics.inference import holm
 
 RandomTables = Annotated[
     int,
@@ -70,8 +70,7 @@ def tables_of_tests(made: Sequence[CountTests], confidence: float, effects_note:
         fields = [
             texts("Variable", [each.variable for each in made]),
             texts("Test", [each.title(each.leading) for each in made]),
-            p_values("p", p),
-            p_values("p (Holm)", holm(p)),
+            *p_fields(p),
         ]
         tables.insert(0, Table("variables", "Variables", fields, note="Each by the test that suits its counts."))
     if effects := [(each.variable, *pair) for each in made for pair in each.effects.items()]:

@@ -8,7 +8,7 @@ import numpy as np
 from gmdesk.analyses.base import Analysis
 from gmdesk.analyses.cases import Cases, LeftOut
 from gmdesk.analyses.sample_inputs import Mu, SampleColumns, require_two
-from gmdesk.analyses.sample_tables import require_drawable, require_values, sample_fields
+from gmdesk.analyses.sample_tables import require_drawable, require_values, sample_fields, spoken
 from gmdesk.core.arrays import Floats
 from gmdesk.core.errors import InputError
 from gmdesk.core.groups import Level
@@ -143,7 +143,8 @@ def each_sample(samples: Samples, mu: float, fewest: int, title: str, varying: b
     require_drawable(samples)
     require_values(samples, fewest, title, varying)
     each = samples.each()
-    names = [f"{name} in {sample.level.name}" if samples.specimens.groups else name for name, sample in each]
+    group = samples.divided_by
+    names = [f"{name} in {spoken(sample.level.name, group)}" if group else name for name, sample in each]
     values = [sample.values for _, sample in each]
     excess = [settled(own - mu, max(abs(mu), np.abs(own).max())) for own in values]
     return Tested(samples, names, values, excess, sample_fields(samples, each), [])

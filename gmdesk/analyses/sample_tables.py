@@ -1,5 +1,6 @@
 """Table parts and checks for analyses that take samples as columns, or as a column and a group."""
 
+import re
 from collections.abc import Sequence
 
 from gmdesk.core.errors import InputError
@@ -22,6 +23,15 @@ def sample_fields(samples: Samples, each: Sequence[tuple[str, Sample]]) -> list[
 def sample_name(variable: str, sample: Sample) -> str:
     name = sample.level.name
     return quoted(variable) if name == variable else f"{quoted(variable)} in group {quoted(name)}"
+
+
+def spoken(level: str, group: str | None) -> str:
+    """A group's name in a sentence. A code gets its column's name, as in 'sex 1', or it would read as a quantity."""
+    return f"{group} {level}" if group and re.fullmatch(r"-?[0-9.,]+", level) else level
+
+
+def spoken_names(own: Sequence[Sample], group: str | None) -> list[str]:
+    return [spoken(each.level.name, group) for each in own]
 
 
 def require_values(samples: Samples, fewest: int, title: str, varying: bool = False) -> None:

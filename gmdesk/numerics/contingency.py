@@ -7,6 +7,7 @@ import numpy as np
 
 from gmdesk.core.arrays import Bools, Floats, Ints
 from gmdesk.core.lazy import optimize, special
+from gmdesk.numerics.inference import tails, wilson_interval
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ def root_effect(test: ChiSquared, divisor: float, confidence: float, largest: fl
     return Estimate(value, limit(1 - tail), upper if upper >= value * (1 - 1e-12) and upper else math.nan)
 
 
-def conditional_odds_ratio(table: Ints, confidence: float) -> Estimate:
+def conditional_odds_ratio(table: Ints, confidence: float, alternative: str = "two-sided") -> Estimate:
     """The maximum-likelihood estimate given the margins, with the exact interval."""
     first, row, column, n = int(table[0, 0]), int(table[0].sum()), int(table[:, 0].sum()), int(table.sum())
     reach = 100 + int(40 * math.sqrt(table.min() + 1))  # cells further from the observed one carry no weight
@@ -77,11 +78,11 @@ def conditional_odds_ratio(table: Ints, confidence: float) -> Estimate:
 
         return math.exp(optimize.brentq(excess, -80, 80, xtol=1e-14))
 
-    tail, least, most = (1 - confidence) / 2, first == cells[0], first == cells[-1]
+    (below, above), least, most = tails(confidence, alternative), first == cells[0], first == cells[-1]
     return Estimate(
         0 if least else math.inf if most else solve(cells - first, 0),
-        0 if least else solve(cells >= first, tail),
-        math.inf if most else solve(cells <= first, tail),
+        0 if least or not below else solve(cells >= first, below),
+        math.inf if most or not above else solve(cells <= first, above),
     )
 
 
@@ -100,13 +101,10 @@ def proportion_ratio(table: Ints, confidence: float) -> Estimate:
 
 def proportion_difference(table: Ints, confidence: float) -> Estimate:
     """The first row's share of the first column, minus the second row's. Newcombe's interval joins two of Wilson's."""
-    z, n = float(special.ndtri((1 + confidence) / 2)), table.sum(axis=1)
+    n = table.sum(axis=1)
     share = table[:, 0] / n
-    middle, half = (
-        (table[:, 0] + z * z / 2) / (n + z * z),
-        z * np.sqrt(n * share * (1 - share) + z * z / 4) / (n + z * z),
-    )
-    down, up, difference = share - middle + half, middle + half - share, float(share[0] - share[1])
+    lower, upper = wilson_interval(share, n, confidence)
+    down, up, difference = share - lower, upper - share, float(share[0] - share[1])
     return Estimate(difference, difference - math.hypot(down[0], up[1]), difference + math.hypot(up[0], down[1]))
 
 

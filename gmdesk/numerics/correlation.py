@@ -4,12 +4,14 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from gmdesk.core.arrays import Bools, Floats
 from gmdesk.core.errors import InputError
 from gmdesk.core.lazy import special, stats
 from gmdesk.core.progress import Progress, silent
 from gmdesk.numerics.describe import centre, is_constant
+from gmdesk.numerics.inference import tails
 from gmdesk.numerics.rank_correlation_null import exact_p
 from gmdesk.numerics.ranks import midranks
 
@@ -24,19 +26,24 @@ class Correlations:
     exact: Bools
     given: int = 0  # variables held constant
 
-    def interval(self, method: str, confidence: float) -> tuple[Floats, Floats]:
+    def interval(self, method: str, confidence: float, alternative: str = "two-sided") -> tuple[Floats, Floats]:
         """On Fisher's z scale, with Bonett and Wright's variance for Spearman's and Fieller's for Kendall's."""
         df = self.n - self.given - (4 if method == "kendall" else 3)
         spread = 0.437 if method == "kendall" else 1 + self.r**2 / 2 if method == "spearman" else 1
-        margin = special.ndtri((1 + confidence) / 2) * np.sqrt(spread / np.where(df > 0, df, np.nan))
+        se = np.sqrt(spread / np.where(df > 0, df, np.nan))
         with np.errstate(divide="ignore"):
             z = np.arctanh(self.r)
         if method != "pearson":  # ranks in perfect order are no proof of a perfect relation
             z[np.isinf(z)] = np.nan
-        return np.tanh(z - margin), np.tanh(z + margin)
+        below, above = tails(confidence, alternative)
+        end = np.where(np.isnan(z + se), np.nan, 1)
+        return (
+            np.tanh(z + special.ndtri(below) * se) if below else -end,
+            np.tanh(z - special.ndtri(above) * se) if above else end,
+        )
 
 
-def correlate(values: Floats, method: str, progress: Progress = silent) -> Correlations:
+def correlate(values: Floats, method: str, progress: Progress = silent, alternative: str = "two-sided") -> Correlations:
     present = ~np.isnan(values)
     n = present.T.astype(float) @ present
     r, p, exact = np.full(n.shape, np.nan), np.full(n.shape, np.nan), np.zeros(n.shape, bool)
@@ -52,22 +59,25 @@ def correlate(values: Floats, method: str, progress: Progress = silent) -> Corre
         if is_constant(pair).any():
             continue
         if method == "kendall":
-            r[i, j], p[i, j] = stats.kendalltau(*pair.T, method="asymptotic")
+            r[i, j], both_tails = stats.kendalltau(*pair.T, method="asymptotic")
+            p[i, j] = _sided(both_tails, r[i, j], alternative)
         else:
             r[i, j] = _product_moment(pair, method)[0, 1]
         if method != "pearson" and len(pair) < 50:
-            counted = exact_p(midranks(pair[:, 0]), midranks(pair[:, 1]), method)
+            counted = exact_p(midranks(pair[:, 0]), midranks(pair[:, 1]), method, alternative)
             if counted is not None:
                 p[i, j], exact[i, j] = counted, True
         r[j, i], p[j, i], exact[j, i] = r[i, j], p[i, j], exact[i, j]
     r = _within_one(r)
     np.fill_diagonal(r, 1)
-    p = np.where(np.isnan(p), _t_p(r, n - 2), p)
+    p = np.where(np.isnan(p), _t_p(r, n - 2, alternative), p)
     np.fill_diagonal(p, np.nan)
     return Correlations(n, r, p, exact)
 
 
-def partial_correlate(values: Floats, given: Floats, method: str, given_the_others: bool) -> Correlations:
+def partial_correlate(
+    values: Floats, given: Floats, method: str, given_the_others: bool, alternative: str = "two-sided"
+) -> Correlations:
     """Of complete rows, with `given` held constant. Spearman's is the same calculation on ranks."""
     size = values.shape[1]
     held = given.shape[1] + (size - 2) * given_the_others
@@ -95,7 +105,7 @@ def partial_correlate(values: Floats, given: Floats, method: str, given_the_othe
     lengths = np.sqrt(np.diag(products))
     r = _within_one((-1 if given_the_others else 1) * products / np.outer(lengths, lengths))
     n = np.full(r.shape, float(len(values)))
-    p = _t_p(r, n - 2 - held)
+    p = _t_p(r, n - 2 - held, alternative)
     np.fill_diagonal(r, 1)
     np.fill_diagonal(p, np.nan)
     return Correlations(n, r, p, np.zeros(r.shape, bool), held)
@@ -126,7 +136,18 @@ def _within_one(r: Floats) -> Floats:
     return np.where(np.abs(r) > 1 - 1e-14, np.sign(r), r)
 
 
-def _t_p(r: Floats, df: Floats) -> Floats:
-    """The two-sided p of t = r √(df / (1 - r²)), by whichever form keeps its digits."""
+def _t_p(r: Floats, df: Floats, alternative: str) -> Floats:
+    """The p of t = r √(df / (1 - r²)), by whichever form keeps its digits."""
     half = np.where(df > 0, df / 2, np.nan)
-    return np.where(r * r < 0.5, special.betaincc(0.5, half, r * r), special.betainc(half, 0.5, (1 - r) * (1 + r)))
+    p = np.where(r * r < 0.5, special.betaincc(0.5, half, r * r), special.betainc(half, 0.5, (1 - r) * (1 + r)))
+    return _sided(p, r, alternative)
+
+
+def _sided(p: ArrayLike, r: ArrayLike, alternative: str) -> Floats:
+    """From the two-sided p of a symmetric distribution."""
+    half: Floats = np.asarray(p, dtype=float) / 2
+    return (
+        2 * half
+        if alternative == "two-sided"
+        else np.where((np.asarray(r) > 0) == (alternative == "greater"), half, 1 - half)
+    )

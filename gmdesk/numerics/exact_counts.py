@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gmdesk.core.arrays import Floats, Ints
-from gmdesk.core.lazy import special
+from gmdesk.core.lazy import special, stats
 from gmdesk.core.progress import Progress, silent
 from gmdesk.numerics.permutation import Null
 
@@ -41,6 +41,12 @@ def fisher(table: Ints, draws: int, seed: int, progress: Progress = silent) -> E
             progress(start / draws)
             costs.append(_random_tables(rows, columns, min(_BLOCK, draws - start), generator))
         return ExactTest(Null(-_EQUAL, np.concatenate(costs) - observed).p(), simulated=True)
+
+
+def one_sided_fisher(table: Ints, alternative: str) -> ExactTest:
+    """Of a 2 x 2 table: whether its odds ratio is `less` or `greater` than 1."""
+    tested = table if alternative == "less" else table[::-1]
+    return ExactTest(float(stats.hypergeom.cdf(tested[0, 0], tested.sum(), tested[0].sum(), tested[:, 0].sum())))
 
 
 def multinomial(counts: Ints, shares: Floats, draws: int, seed: int) -> ExactTest:

@@ -26,6 +26,12 @@ def t_margin(se: ArrayLike, df: float, confidence: float) -> Floats:
     return np.asarray(np.asarray(se) * special.stdtrit(df, (1 + confidence) / 2))
 
 
+def tails(confidence: float, alternative: str) -> tuple[float, float]:
+    """What an interval leaves out below and above. As in R, a one-sided test has a one-sided interval."""
+    rest = 1 - confidence
+    return {"less": (0.0, rest), "greater": (rest, 0.0)}.get(alternative, (rest / 2, rest / 2))
+
+
 def t_test(
     estimate: float, se: float, df: float, confidence: float, alternative: str = "two-sided", null: float = 0
 ) -> TTest:
@@ -67,6 +73,12 @@ def holm(p: ArrayLike) -> Floats:
     adjusted = np.full(len(raw), np.nan)
     adjusted[order] = np.minimum(1, np.maximum.accumulate(raw[order] * np.arange(made, 0, -1)))
     return adjusted
+
+
+def wilson_interval(share: ArrayLike, n: ArrayLike, confidence: float) -> tuple[Floats, Floats]:
+    found, pull = np.asarray(share), special.ndtri((1 + confidence) / 2) ** 2 / np.asarray(n)
+    middle, half = found + pull / 2, np.sqrt(pull * (found * (1 - found) + pull / 4))
+    return np.maximum(0, (middle - half) / (1 + pull)), np.minimum(1, (middle + half) / (1 + pull))
 
 
 def proportion_interval(successes: ArrayLike, n: ArrayLike, confidence: float = 0.95) -> tuple[Floats, Floats]:

@@ -1,6 +1,7 @@
 """One mean, or one proportion, against a given value."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,6 +28,18 @@ def compare_mean(sample: Description, mu: float, confidence: float, alternative:
 
 def z_test(estimate: float, se: float, confidence: float, alternative: str = "two-sided", null: float = 0) -> TTest:
     return t_test(estimate, se, math.inf, confidence, alternative, null)
+
+
+def standardised_distance(
+    test: TTest, null: float, sds: Sequence[float], sizes: Sequence[float], confidence: float
+) -> tuple[float, float, float]:
+    """d in the root mean square of the SDs, with Bonett's (2008) large-sample limits. A known SD has infinite size."""
+    shares = (np.array(sds) / math.hypot(*sds)) ** 2
+    sd = math.hypot(*sds) / math.sqrt(len(sds))
+    d = (test.estimate - null) / sd
+    se = math.sqrt((test.se / sd) ** 2 + d * d * float(np.sum(shares**2 / (np.array(sizes) - 1))) / 2)
+    interval = z_test(d, se, confidence)
+    return d, interval.lower, interval.upper
 
 
 def binomial_p(successes: int, n: int, share: float, alternative: str) -> float:

@@ -3,13 +3,14 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import permutations
+from itertools import combinations, permutations
 
 import numpy as np
 
 from gmdesk.core.arrays import Floats, Ints
 from gmdesk.core.lazy import special
 from gmdesk.numerics.permutation import MOST_EXACT
+from gmdesk.numerics.rank_effects import independent_biserial_interval, rank_share_interval
 from gmdesk.numerics.ranks import midranks
 
 _MOST_EXACT_VALUES = 30
@@ -23,8 +24,16 @@ class RankAnova:
     p: float  # exact where it can be
     p_chi_squared: float
     exact: bool
-    effect: float  # epsilon squared, or Kendall's W
+    most: int  # that the statistic can be
     mean_ranks: Floats
+
+    @property
+    def effect(self) -> float:
+        """Epsilon squared, or Kendall's W."""
+        return self.statistic / self.most
+
+    def interval(self, confidence: float) -> tuple[float, float]:
+        return rank_share_interval(self.statistic, self.df, self.most, confidence)
 
 
 def kruskal_wallis(samples: Sequence[Floats]) -> RankAnova:
@@ -39,7 +48,7 @@ def kruskal_wallis(samples: Sequence[Floats]) -> RankAnova:
     if exact:
         dealt, shares = _dealt_sums(scores, sizes)
         p = min(1.0, float(shares[(dealt**2 / sizes).sum(axis=1) >= between * (1 - 1e-12)].sum()))
-    return RankAnova(h, len(sizes) - 1, p, approximate, exact, h / (n - 1), (sums / sizes + n + 1) / 2)
+    return RankAnova(h, len(sizes) - 1, p, approximate, exact, n - 1, (sums / sizes + n + 1) / 2)
 
 
 def dunn(samples: Sequence[Floats], mean_ranks: Floats) -> tuple[Floats, Floats, Floats]:
@@ -49,6 +58,16 @@ def dunn(samples: Sequence[Floats], mean_ranks: Floats) -> tuple[Floats, Floats,
     difference = mean_ranks[later] - mean_ranks[earlier]
     z = difference / np.sqrt(squared_se[earlier] + squared_se[later])
     return difference, z, 2 * special.ndtr(-np.abs(z))
+
+
+def pair_effects(samples: Sequence[Floats], confidence: float) -> Floats:
+    """For each pair, later against earlier: the rank-biserial r of those two samples alone, and its limits."""
+    found = []
+    for earlier, later in combinations(map(np.sort, samples), 2):
+        m, n = len(later), len(earlier)
+        u = float(np.sum(earlier.searchsorted(later, "left") + earlier.searchsorted(later, "right"))) / 2
+        found.append((2 * u / (m * n) - 1, *independent_biserial_interval(u, m, n, confidence)))
+    return np.array(found)
 
 
 def friedman(values: Floats) -> RankAnova:
@@ -67,8 +86,7 @@ def friedman(values: Floats) -> RankAnova:
             reached = np.sort((states[:, None] + block[orders]).reshape(-1, k), axis=1)
             states, shares = _merged(reached, np.repeat(shares, len(orders)) / len(orders))
         p = min(1.0, float(shares[(states**2).sum(axis=1) >= sums @ sums].sum()))
-    effect = statistic / (blocks * (k - 1))
-    return RankAnova(statistic, k - 1, p, approximate, exact, effect, (sums / blocks + k + 1) / 2)
+    return RankAnova(statistic, k - 1, p, approximate, exact, blocks * (k - 1), (sums / blocks + k + 1) / 2)
 
 
 def _dealt_sums(scores: Ints, sizes: Ints) -> tuple[Ints, Floats]:

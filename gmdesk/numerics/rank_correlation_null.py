@@ -12,8 +12,8 @@ MOST_WITH_TIES = 10
 MOST_WITHOUT_TIES = {"spearman": 14, "kendall": 49}
 
 
-def exact_p(x: Floats, y: Floats, method: str) -> float | None:
-    """From midranks: the share of all pairings that are at least as far from no correlation. None for large samples."""
+def exact_p(x: Floats, y: Floats, method: str, alternative: str) -> float | None:
+    """From midranks: the share of all pairings whose correlation is at least as extreme. None for large samples."""
     n = len(x)
     untied = len(np.unique(x)) == len(np.unique(y)) == n
     if n > (MOST_WITHOUT_TIES[method] if untied else MOST_WITH_TIES):
@@ -27,7 +27,10 @@ def exact_p(x: Floats, y: Floats, method: str) -> float | None:
         statistics, ways = _untied_kendall(n)
     else:
         statistics, ways = _pairings(tuple(np.sort(x).tolist()), tuple(np.sort(y).tolist()), method)
-    return float(ways[np.abs(statistics) >= abs(observed) - 1e-6].sum() / ways.sum())
+    beyond = {"less": observed - statistics, "greater": statistics - observed}.get(
+        alternative, np.abs(statistics) - abs(observed)
+    )
+    return float(ways[beyond >= -1e-6].sum() / ways.sum())
 
 
 @lru_cache(64)

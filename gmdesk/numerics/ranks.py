@@ -9,6 +9,7 @@ import numpy as np
 
 from gmdesk.core.arrays import Floats
 from gmdesk.core.lazy import special
+from gmdesk.numerics.rank_effects import independent_biserial_interval, signed_biserial_interval
 
 EXACT_BELOW = 50  # values in each sample, as in R
 MOST_EXACT_SIGNED = 1000
@@ -23,6 +24,7 @@ class RankTest:
     p: float
     exact: bool
     r: float  # rank-biserial correlation
+    r_limits: tuple[float, float]
     estimate: float  # Hodges and Lehmann's
     lower: float
     upper: float
@@ -80,7 +82,9 @@ def mann_whitney(a: Floats, b: Floats, confidence: float, alternative: str, exac
     left, right = np.sort(a), np.sort(-b)
     depth = _depth(m * n, sd(a, b), untied, _tail(confidence, alternative))
     shift = _median_and_limits(lambda k: _kth_sum(left, right, k), m * n, depth, alternative)
-    return RankTest(m + n, u, z, p, exact, 2 * u / (m * n) - 1, *shift)
+    return RankTest(
+        m + n, u, z, p, exact, 2 * u / (m * n) - 1, independent_biserial_interval(u, m, n, confidence), *shift
+    )
 
 
 def signed_ranks(
@@ -101,7 +105,7 @@ def signed_ranks(
     sd = math.sqrt(total * (2 * size + 1) / 12 - _tie_sum(values) / 48)
     depth = _depth(total, sd, untied, _tail(confidence, alternative))
     centre = _median_and_limits(lambda k: _kth_sum(halves, halves, k, once=True), total, depth, alternative)
-    return RankTest(n, v, z, p, exact, v / middle - 1, *centre)
+    return RankTest(n, v, z, p, exact, v / middle - 1, signed_biserial_interval(v, ranks, confidence), *centre)
 
 
 def sign_test(values: Floats, excess: Floats, confidence: float, alternative: str) -> SignTest:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from itertools import cycle
 
 import numpy as np
 
@@ -36,16 +37,22 @@ STATISTICS: dict[str, Callable[[Floats], Floats]] = {
 
 
 def resample(
-    samples: Sequence[Floats], statistic: str, resamples: int, seed: int, progress: Progress = silent
+    samples: Sequence[Floats],
+    statistic: str,
+    resamples: int,
+    seed: int,
+    progress: Progress = silent,
+    paired: bool = False,
 ) -> list[Bootstrapped]:
-    """Of each sample and then, if there are two, of the first minus the second."""
-    ordered = [np.sort(each) for each in samples]  # so that sorting the sheet changes nothing
+    """Of each sample and then, if there are two, of the first minus the second. Pairs are drawn whole."""
+    # In a fixed order, so that sorting the sheet changes nothing.
+    ordered = [each[np.lexsort(samples)] if paired else np.sort(each) for each in samples]
 
     def values(*rows: Ints) -> Floats:
-        each = [STATISTICS[statistic](sample.take(own)) for sample, own in zip(ordered, rows, strict=True)]
+        each = [STATISTICS[statistic](sample.take(own)) for sample, own in zip(ordered, cycle(rows))]
         return np.column_stack([*each, each[0] - each[1]] if len(each) == 2 else each)
 
-    return bootstrap(values, [len(each) for each in samples], resamples, seed, progress)
+    return bootstrap(values, [len(each) for each in (samples[:1] if paired else samples)], resamples, seed, progress)
 
 
 def bootstrap_t(samples: Sequence[Floats], mu: float, resamples: int, seed: int, progress: Progress = silent) -> Null:

@@ -55,7 +55,7 @@ def test_the_studentized_range(groups, df):
 
 def test_kruskal_wallis_with_ties():
     found = tables("kruskal-wallis", columns="age", group="site")
-    close(found["test"].drop(columns="Method"), R["kruskal"])
+    close(found["test"].drop(columns=["Method", "CI lower", "CI upper"]), R["kruskal"])
     close(found["dunn"][["z", "p", "p (Holm)"]], R["dunn"])
 
 
@@ -132,7 +132,7 @@ def test_repeated_measures(layout):
     close(found["sphericity"]["Mauchly's W"], expected["mauchly"][0])
     close(found["pairs"]["p (Holm)"], expected["t"])
     close(found["pairs"]["Wilcoxon p (Holm)"], expected["wilcoxon"])
-    close(found["friedman"].drop(columns="Method"), expected["friedman"])
+    close(found["friedman"].drop(columns=["Method", "CI lower", "CI upper"]), expected["friedman"])
     close(tables("anova-blocks", data, **options, repeated=False)["tukey"][PAIRS], expected["tukey"], **TUKEY)
 
 

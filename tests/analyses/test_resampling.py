@@ -127,3 +127,14 @@ def test_a_true_null_is_rejected_about_one_time_in_twenty(test):
     rejected = np.mean([TRUE_NULLS[test](generator, seed).p("two-sided") <= 0.05 for seed in range(2000)])
     print(f"{test}: {rejected:.2%}")
     assert 0.035 <= rejected <= 0.065  # three standard errors
+
+
+@pytest.mark.parametrize("n", [6, 10, 20])
+def test_the_variance_test_warns_where_skew_makes_it_too_eager(n):
+    samples = np.random.default_rng(1).lognormal(size=(2000, 2, n))
+    nulls = (independent_null(*map(centred, own), "variance", 199, 0, seed) for seed, own in enumerate(samples))
+    rejected = np.mean([null.p("two-sided") <= 0.05 for null in nulls])
+    print(f"variance, log-normal samples of {n}: {rejected:.2%}")
+    data = pd.DataFrame(samples[0].T, columns=["x", "y"])
+    notes = gmdesk.run("permutation-test", data, columns=["x", "y"], statistic="variance").notes
+    assert rejected <= 0.065 or "somewhat too small" in notes[0]

@@ -110,7 +110,7 @@ def test_t_from_a_summary():
     ],
 )
 def test_z(case, options):
-    close(table("z-test", columns="femur", **options).drop(columns="d"), R["z"][case])
+    close(table("z-test", columns="femur", **options), R["z"][case])
 
 
 def test_intervals_of_a_mean():
@@ -177,7 +177,7 @@ def test_the_estimates_of_large_samples_are_the_medians_of_all_pairs(decimals):
 def test_too_few_values_get_no_interval_that_they_cannot_support():
     result = gmdesk.run("mann-whitney", pd.DataFrame({"a": [1, 2, 3], "b": [4, 5, 6]}), columns=["a", "b"])
     assert (result.values["lower"], result.values["upper"], result.values["p"]) == (-np.inf, np.inf, 0.1)
-    assert result.tables["effect_size"].to_numpy().tolist() == [[-1, 0]]
+    assert result.tables["effect_size"][["Rank-biserial r", "First larger"]].to_numpy().tolist() == [[-1, 0]]
     assert "too few values" in result.notes[0]
 
 

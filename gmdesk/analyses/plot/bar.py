@@ -6,7 +6,7 @@ from gmdesk.analyses.base import Analysis
 from gmdesk.analyses.cases import Cases
 from gmdesk.analyses.common_options import Confidence, SplitBy
 from gmdesk.analyses.frequency_tables import commonest, frequency_table
-from gmdesk.analyses.sample_tables import require_drawable, sample_fields
+from gmdesk.analyses.sample_tables import require_drawable, sample_fields, spoken
 from gmdesk.analyses.tallies import tally
 from gmdesk.core.options import Categories, Choice
 from gmdesk.core.progress import Progress
@@ -59,5 +59,7 @@ class Bar(Analysis):
         said = "The mean of {variable} is {mean}."
         if len(shown) > 1:
             said = "The highest mean" + " of {variable}" * bool(self.group) + " is that of {sample}: {mean}."
-        lead = finding(said, variable=plot.variable_name, sample=shown[top].level.name, mean=found[top, 0])
+        lead = finding(
+            said, variable=plot.variable_name, sample=spoken(shown[top].level.name, self.group), mean=found[top, 0]
+        )
         return Report([lead], [plot], [table])

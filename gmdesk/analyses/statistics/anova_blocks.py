@@ -99,7 +99,9 @@ class BlockAnova(Matchable):
         ranked = [friedman(each.values) for each in sets]
         note = "It uses the ranks within blocks. W is 1 when all blocks rank the treatments alike."
         tables += [
-            rank_anova_table("friedman", "Friedman's test", list(anovas), ranked, ("χ²", "Kendall's W"), note),
+            rank_anova_table(
+                "friedman", "Friedman's test", list(anovas), ranked, ("χ²", "Kendall's W"), note, self.confidence
+            ),
             samples_table({each.name: each.samples() for each in sets}, bool(self.group), self.confidence),
             checks,
         ]

@@ -1,39 +1,46 @@
+from dataclasses import replace
 from typing import Annotated
 
 import numpy as np
 
-from gmdesk.analyses.base import Analysis
 from gmdesk.analyses.cases import Cases
 from gmdesk.analyses.common_options import Confidence, Seed
 from gmdesk.analyses.comparison_tables import box_plot, p_fields, record_fields, sided, tally
-from gmdesk.analyses.matched_inputs import each_sample
-from gmdesk.analyses.sample_inputs import AnyGroup, Compare, ComparedLevels, Direction, SampleColumns, by_variable
+from gmdesk.analyses.matched_inputs import Matchable, PairedIndividual, each_sample, match_pairs, matched_plot
+from gmdesk.analyses.sample_inputs import AnyGroup, Compare, ComparedLevels, Direction, by_variable
+from gmdesk.analyses.sample_tables import spoken
+from gmdesk.core.arrays import Floats
 from gmdesk.core.errors import InputError
-from gmdesk.core.options import Choice, Number
+from gmdesk.core.options import Choice, Flag, Number
 from gmdesk.core.progress import Progress, stage
 from gmdesk.core.report import Field, Finding, Plot, Report, Table, counts, finding, matrix, numbers, texts
 from gmdesk.core.words import quoted
+from gmdesk.figures.matched import Matched
 from gmdesk.figures.resampled import Binned, ResampledPlot
+from gmdesk.figures.samples import Samples
 from gmdesk.numerics.bootstrap import Bootstrapped
+from gmdesk.numerics.describe import is_constant
 from gmdesk.numerics.permutation import Null
+from gmdesk.numerics.ranks import settled
 from gmdesk.numerics.resampled_samples import bootstrap_t, resample
 
 _NAMES = {"mean": "Mean", "median": "Median", "sd": "SD", "variance": "Variance", "cv": "CV", "skewness": "Skewness"}
 _RELIABLE = 15  # values
 
 
-class Bootstrap(Analysis):
+class Bootstrap(Matchable):
     """How precise is a statistic, or the difference between two samples? It resamples, and needs no normal data."""
 
     title = "Bootstrap and jackknife"
     synonyms = ("BCa interval", "percentile interval", "resampling", "bootstrap test", "bias and standard error")
-    gaps = "available values"
+    fewest_rows = 3
     example = ("ape-skulls", {"columns": ["landmarks.size"], "group": "sex"})
 
-    columns: SampleColumns
     group: AnyGroup = None
     compare: Compare = True
     levels: ComparedLevels = None
+    paired: Annotated[bool, Flag("Paired", when=("compare", True), help="Whole pairs are resampled.")] = False
+    block: PairedIndividual = None
     statistic: Annotated[str, Choice("Statistic", _NAMES)] = "mean"
     mu: Annotated[
         float | None,
@@ -47,26 +54,42 @@ class Bootstrap(Analysis):
     seed: Seed = 1
     confidence: Confidence = 0.95
 
+    def matched(self, cases: Cases) -> list[Matched]:
+        return (
+            match_pairs(cases, self.columns, self.group, self.levels, self.block)
+            if self.paired and self.compare
+            else []
+        )
+
     def report(self, cases: Cases, progress: Progress) -> Report:
         samples = cases.samples(self.columns, self.group, self.levels if self.compare else None)
+        if pairs := self.matched(cases):
+            samples = _in_pairs(samples, pairs)
         tested = each_sample(samples, 0, 4 if self.statistic == "skewness" else 3, "The bootstrap", varying=True)
         for name, values in zip(tested.names, tested.values, strict=True):
             if self.statistic == "cv" and values.min() < 0:
                 raise InputError(f"A CV means nothing for {quoted(name)}, which has negative values; use the SD.")
-        levels = [each.level.name for each in samples.of(0)]
+        levels = [spoken(each.level.name, self.group) for each in samples.of(0)]
+        if len(pairs) > 1 and not self.group:
+            levels = ["the first columns", "the second"]
         width = 2 if self.compare and len(levels) == 2 else 1
         sets = [tested.values[start : start + width] for start in range(0, len(tested.values), width)]
         names = list(by_variable(samples)) if width == 2 else tested.names
+        if pairs:
+            sets, names = [list(each.values.T) for each in pairs], [each.name for each in pairs]
         is_tested = self.statistic == "mean" and (width == 2 or self.mu is not None)
         single: list[Bootstrapped] = []
         differences: list[Bootstrapped] = []
         nulls: list[Null] = []
         for index, own in enumerate(sets):
             start, middle, end = np.array([index, index + 1 - is_tested / 2, index + 1]) / len(sets)
-            found = resample(own, self.statistic, self.resamples, self.seed, stage(progress, start, middle))
+            found = resample(
+                own, self.statistic, self.resamples, self.seed, stage(progress, start, middle), bool(pairs)
+            )
             single, differences = single + found[:width], differences + found[width:]
             if is_tested:
-                nulls.append(bootstrap_t(own, self.mu or 0, self.resamples, self.seed, stage(progress, middle, end)))
+                drawn = [_differences(pairs[index])] if pairs else own
+                nulls.append(bootstrap_t(drawn, self.mu or 0, self.resamples, self.seed, stage(progress, middle, end)))
 
         label, fields = _NAMES[self.statistic], [texts("Variable", names)] if differences else tested.fields
         sizes = counts("n", [len(each) for each in tested.values])
@@ -78,9 +101,12 @@ class Bootstrap(Analysis):
             plots.insert(0, self._plot("difference", "Difference", f"{label}, {order}", names, differences))
         p = [null.p(self.alternative) for null in nulls]
         if nulls:
-            note = f"Against {self.mu or 0:g}. " + "Each sample is resampled by itself, so variances may differ." * (
-                width - 1
+            how = (
+                "Whole pairs are resampled."
+                if pairs
+                else "Each sample is resampled by itself, so variances may differ."
             )
+            note = f"Against {self.mu or 0:g}. " + how * (width - 1)
             test = [*fields, numbers("t", [null.observed for null in nulls]), *p_fields(p)]
             tables.insert(1, Table("test", "Bootstrap t test", test, note=note.strip()))
             binned = tuple(Binned.of(name, null.values, null.observed) for name, null in zip(names, nulls, strict=True))
@@ -98,7 +124,12 @@ class Bootstrap(Analysis):
         notes = self._notes(single + differences, min(map(len, tested.values)))
         if self.compare and len(levels) > 2:
             notes.append(f"Each of the {len(levels)} samples is taken by itself. To get a difference, choose two.")
-        return Report([lead], [*plots, box_plot(samples, points=True)], tables, notes)
+        return Report(
+            [lead],
+            [*plots, matched_plot(cases, pairs, self.group) if pairs else box_plot(samples, points=True)],
+            tables,
+            notes,
+        )
 
     def _intervals(self, key: str, title: str, names: list[Field], found: list[Bootstrapped]) -> Table:
         values = [(each.observed, *each.bca(self.confidence), *each.percentile(self.confidence)) for each in found]
@@ -129,19 +160,37 @@ class Bootstrap(Analysis):
         ]
 
     def _finding(self, variable: str, levels: list[str], found: Bootstrapped, p: list[float]) -> Finding:
-        side, names = sided(self.alternative), dict(zip(("first", "second"), levels, strict=False))
+        paired = "paired " * bool(self.paired and levels)
+        side, names = sided(self.alternative) + paired, dict(zip(("first", "second"), levels, strict=False))
         if len(p) > 1:
             claim = "The mean of {first} minus that of {second}" if levels else "The mean"
             claim = "{first} and {second} differ" if levels and not self.mu else claim + " differs from {mu}"
+            if paired and not self.group:
+                claim = "The mean difference within pairs differs from {mu}"
             of = "variables" if levels else "samples"
             return tally(claim, f"{side}bootstrap t tests", p, self.confidence, of, mu=self.mu or 0, **names)
         kind, (lower, upper) = self._interval(found)
         label = self.statistic.upper() if self.statistic in ("sd", "cv") else self.statistic
         said = f"The {label} of {{variable}}" + ", {first} minus {second}," * bool(levels)
         said = f"The {label} of {{first}} minus that of {{second}}" if levels and not self.group else said
-        said += f" is {{estimate}} ({{confidence:level}} {kind} interval {{lower}} to {{upper}}"
+        said += f" is {{estimate}} ({{confidence:level}} {paired}{kind} interval {{lower}} to {{upper}}"
         said += f"; {side}bootstrap {{p:p}}" * bool(p) + " against {mu}" * bool(p and self.mu is not None) + ")."
         return finding(
             said, variable=variable, **names, estimate=found.observed, confidence=self.confidence, lower=lower,
             upper=upper, **({"p": p[0], "mu": self.mu or 0} if p else {}),
         )  # fmt: skip
+
+
+def _in_pairs(samples: Samples, pairs: list[Matched]) -> Samples:
+    """Without the values whose partner is missing."""
+    values = np.full(samples.values.shape, np.nan)
+    for index, each in enumerate(pairs):
+        values[each.rows, index if samples.specimens.groups else [2 * index, 2 * index + 1]] = each.values
+    return replace(samples, values=values)
+
+
+def _differences(pairs: Matched) -> Floats:
+    found = settled(pairs.values[:, 0] - pairs.values[:, 1], np.abs(pairs.values).max())
+    if is_constant(found):
+        raise InputError(f"The bootstrap needs differences that vary, but all of {quoted(pairs.name)} are the same.")
+    return found

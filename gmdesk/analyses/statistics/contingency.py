@@ -5,12 +5,13 @@ import numpy as np
 from gmdesk.analyses.base import Analysis
 from gmdesk.analyses.cases import Cases
 from gmdesk.analyses.common_options import Confidence, Seed
+from gmdesk.analyses.comparison_tables import sided
 from gmdesk.analyses.count_tests import FEWEST_EXPECTED, CountTests, RandomTables, tables_of_tests
 from gmdesk.analyses.cross_tables import CrossTable, many_tables, one_table
 from gmdesk.analyses.tallies import categories, cross, require_repeats, whole_counts
 from gmdesk.core.errors import InputError
 from gmdesk.core.groups import Level
-from gmdesk.core.options import Categories, Flag, Group, NumberRows, Variable
+from gmdesk.core.options import Categories, Choice, Flag, Group, NumberRows, Variable
 from gmdesk.core.progress import Progress, stage
 from gmdesk.core.report import Finding, Plot, Report, finding
 from gmdesk.core.words import listing, quoted
@@ -18,7 +19,7 @@ from gmdesk.figures.categories import StackableBars, Tally
 from gmdesk.figures.heat_map import HeatMap
 from gmdesk.numerics import contingency
 from gmdesk.numerics.contingency import ChiSquared, Estimate
-from gmdesk.numerics.exact_counts import ExactTest, fisher, multinomial
+from gmdesk.numerics.exact_counts import ExactTest, fisher, multinomial, one_sided_fisher
 from gmdesk.numerics.inference import holm, proportion_interval
 
 _NOT_TYPED = ("counts", None)
@@ -50,6 +51,13 @@ class Contingency(Analysis):
     weights: Annotated[
         str | None, Variable("Count of each row", rare=True, when=_NOT_TYPED, help="Where a row stands for several.")
     ] = None
+    alternative: Annotated[
+        str,
+        Choice(
+            "Alternative", {"two-sided": "Two-sided", "less": "Odds ratio below 1", "greater": "Odds ratio above 1"},
+            rare=True, when=("paired", False), help="For Fisher's test of a 2 × 2 table.",
+        ),
+    ] = "two-sided"  # fmt: skip
     confidence: Confidence = 0.95
     permutations: RandomTables = 9999
     seed: Seed = 1
@@ -80,6 +88,8 @@ class Contingency(Analysis):
             tables = [table.squared() if self.paired else table for table in tables]
         for table in tables:
             table.require_testable()
+            if self.alternative != "two-sided" and (self.paired or table.counts.shape != (2, 2)):
+                raise InputError("Only an unpaired 2 × 2 table has a one-sided test; choose the two-sided alternative.")
         return tables
 
     def _given_table(self, cases: Cases) -> CrossTable:
@@ -120,7 +130,9 @@ class Contingency(Analysis):
         notes = ["Rows and columns without any count are left out."] * self._lost_margins(cases, first)
         if not self.paired:
             tested = [*described[:1], *tested, *described[1:]] if len(tables) == 1 else [*tested, *described]
-            if any(each.leading != "Chi-squared" for each in made):
+            if self.alternative != "two-sided":
+                notes.append("Only Fisher's test and the interval of the conditional odds ratio are one-sided.")
+            elif any(each.leading != "Chi-squared" for each in made):
                 notes.append(f"Where an expected count is below {FEWEST_EXPECTED}, Fisher's exact test leads.")
         else:
             tested += described
@@ -144,11 +156,17 @@ class Contingency(Analysis):
         effects = {"Cramér's V": contingency.root_effect(plain, n * (min(found.shape) - 1), self.confidence, 1)}
         if df == 1:
             tests["Chi-squared with Yates' correction"] = contingency.pearson(found, expected, df, 0.5)
-            effects["Odds ratio (conditional)"] = contingency.conditional_odds_ratio(found, self.confidence)
+            effects["Odds ratio (conditional)"] = contingency.conditional_odds_ratio(
+                found, self.confidence, self.alternative
+            )
             effects["Odds ratio (sample)"] = contingency.sample_odds_ratio(found, self.confidence)
             effects["Ratio of proportions"] = contingency.proportion_ratio(found, self.confidence)
             effects["Difference of proportions"] = contingency.proportion_difference(found, self.confidence)
         tests["Likelihood ratio (G)"] = contingency.likelihood_ratio(found, expected, df)
+        if self.alternative != "two-sided":
+            leading = "Fisher's exact test, one-sided"
+            tests[leading] = one_sided_fisher(found, self.alternative)
+            return CountTests(table.column_title, tests, leading, effects)
         tests["Fisher's exact test"] = fisher(found, self.permutations, self.seed, progress)
         leading = "Fisher's exact test" if expected.min() < FEWEST_EXPECTED else "Chi-squared"
         return CountTests(table.column_title, tests, leading, effects)
@@ -188,7 +206,7 @@ class Contingency(Analysis):
             said = "{group} " + ("differs from" if self.paired else "is associated with")
             said += " {found} of {variables} variables" + ": {names}" * bool(found)
             return finding(
-                said + " (Holm-adjusted p below {alpha:level}).",
+                said + f" ({sided(self.alternative)}Holm-adjusted p below {{alpha:level}}).",
                 group=table.row_title, found=len(found), variables=len(made), names=listing(found), alpha=alpha,
             )  # fmt: skip
         (only,) = made
@@ -197,7 +215,10 @@ class Contingency(Analysis):
         if self.paired:
             said += " differ systematically" if only.p < alpha else " show no clear systematic difference"
             return finding(f"{said} ({only.template()}; {{n}} pairs).", **values)
-        said += " are associated" if only.p < alpha else " show no clear association"
+        way = {"less": " with an odds ratio below 1", "greater": " with an odds ratio above 1"}.get(
+            self.alternative, ""
+        )
+        said += (" are associated" if only.p < alpha else " show no clear association") + way
         v = only.effects["Cramér's V"].value
         return finding(f"{said} ({only.template()}; Cramér's V = {{v}}, n = {{n}}).", v=v, **values)
 

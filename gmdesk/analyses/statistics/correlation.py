@@ -5,19 +5,20 @@ import numpy as np
 from gmdesk.analyses.base import Analysis
 from gmdesk.analyses.cases import Cases
 from gmdesk.analyses.common_options import Confidence, SeveralColumns
+from gmdesk.analyses.comparison_tables import p_fields, sided
+from gmdesk.analyses.sample_tables import spoken
 from gmdesk.analyses.selection import Gaps
 from gmdesk.core.arrays import Floats
 from gmdesk.core.errors import InputError
 from gmdesk.core.groups import Specimens
 from gmdesk.core.options import Choice, Flag, Group, Variables
 from gmdesk.core.progress import Progress, stage
-from gmdesk.core.report import Field, Finding, Plot, Report, Table, counts, finding, matrix, numbers, p_values, texts
+from gmdesk.core.report import Field, Finding, Plot, Report, Table, counts, finding, matrix, numbers, texts
 from gmdesk.core.words import quoted
 from gmdesk.figures.heat_map import HeatMap
 from gmdesk.figures.scatter import ScatterPlot
 from gmdesk.figures.scatter_matrix import MOST_VARIABLES, ScatterMatrix
 from gmdesk.numerics.correlation import Correlations, correlate, covariances, partial_correlate
-from gmdesk.numerics.inference import holm
 
 _METHODS = {"pearson": "Pearson's r", "spearman": "Spearman's rho", "kendall": "Kendall's tau"}
 _SYMBOLS = {"pearson": "r", "spearman": "rho", "kendall": "tau"}
@@ -41,6 +42,9 @@ class Correlation(Analysis):
     complete_rows: Annotated[
         bool, Flag("Only complete rows", rare=True, help="Otherwise each pair uses all the rows that have both.")
     ] = False
+    alternative: Annotated[
+        str, Choice("Alternative", {"two-sided": "Two-sided", "less": "Negative", "greater": "Positive"}, rare=True)
+    ] = "two-sided"
     confidence: Confidence = 0.95
 
     @property
@@ -64,9 +68,14 @@ class Correlation(Analysis):
         if len(parts) * size * (size - 1) // 2 > _MOST_PAIRS:
             raise InputError(f"That makes more than {_MOST_PAIRS:,} correlations; choose fewer columns or groups.")
         fits = [
-            partial_correlate(data.values[rows], given[rows], self.method, self.partial)
+            partial_correlate(data.values[rows], given[rows], self.method, self.partial, self.alternative)
             if self._is_partial
-            else correlate(data.values[rows], self.method, stage(progress, at / len(parts), (at + 1) / len(parts)))
+            else correlate(
+                data.values[rows],
+                self.method,
+                stage(progress, at / len(parts), (at + 1) / len(parts)),
+                self.alternative,
+            )
             for at, (_, rows) in enumerate(parts)
         ]
         levels = [level.name for level, _ in parts]
@@ -98,7 +107,10 @@ class Correlation(Analysis):
 
     def _pairs(self, fits: list[Correlations], names: tuple[str, ...], levels: list[str]) -> Table:
         first, second = upper = np.triu_indices(len(names), 1)
-        layers = [(fit.n, fit.r, *fit.interval(self.method, self.confidence), fit.p, fit.exact) for fit in fits]
+        layers = [
+            (fit.n, fit.r, *fit.interval(self.method, self.confidence, self.alternative), fit.p, fit.exact)
+            for fit in fits
+        ]
         n, r, low, high, p, exact = np.hstack([[each[upper] for each in layer] for layer in layers])
         fields = [
             texts("Variable", [names[index] for index in first.tolist()] * len(fits)),
@@ -108,27 +120,35 @@ class Correlation(Analysis):
             numbers(_SYMBOLS[self.method], r),
             numbers("CI lower", low),
             numbers("CI upper", high),
-            p_values("p", p),
-            *[p_values("p (Holm)", holm(p))] * (len(p) > 1),
+            *p_fields(p),
         ]
         if self.method != "pearson":
             fields.append(texts("p is", ["exact" if each else "approximate" for each in exact.tolist()]))
-        return Table("pairs", "Pairs", fields, note=f"CI is the {100 * self.confidence:g}% confidence interval.")
+        return Table(
+            "pairs",
+            "Pairs",
+            fields,
+            note=f"CI is the {sided(self.alternative)}{100 * self.confidence:g}% confidence interval.",
+        )
 
     def _finding(self, pairs: Table) -> Finding:
         column = {field.name: field.values for field in pairs.fields}
-        best = int(np.nanargmax(np.abs(np.round(np.asarray(column[_SYMBOLS[self.method]]), 12))))
+        r = np.round(np.asarray(column[_SYMBOLS[self.method]]), 12)
+        rank, strength = {"less": ("lowest", -r), "greater": ("highest", r)}.get(
+            self.alternative, ("strongest", abs(r))
+        )
+        best = int(np.nanargmax(strength))
         row = {name: values[best] for name, values in column.items()}
         kind = "partial correlation" if self._is_partial else "correlation"
         said = f"The {kind} of {{first}} and {{second}}" + " in {group}" * bool(self.group)
-        said += f" is the strongest of {len(pairs)}: " if len(pairs) > 1 else ": "
+        said += f" is the {rank} of {len(pairs)}: " if len(pairs) > 1 else ": "
         said += f"{_METHODS[self.method]} = {{r}} ("
         said += "" if np.isnan(row["CI lower"]) else "{confidence:level} CI {lower} to {upper}; "
-        said += "n = {n}, " + "Holm-adjusted " * (len(pairs) > 1) + "{p:p})."
+        said += "n = {n}, " + sided(self.alternative) + "Holm-adjusted " * (len(pairs) > 1) + "{p:p})."
         return finding(
-            said, first=row["Variable"], second=row["With"], group=row.get("Group", ""), r=row[_SYMBOLS[self.method]],
-            confidence=self.confidence, lower=row["CI lower"], upper=row["CI upper"], n=row["n"],
-            p=row.get("p (Holm)", row["p"]),
+            said, first=row["Variable"], second=row["With"], group=spoken(str(row.get("Group", "")), self.group),
+            r=row[_SYMBOLS[self.method]], confidence=self.confidence, lower=row["CI lower"], upper=row["CI upper"],
+            n=row["n"], p=row.get("p (Holm)", row["p"]),
         )  # fmt: skip
 
     def _plots(

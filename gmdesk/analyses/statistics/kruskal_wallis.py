@@ -4,17 +4,16 @@ import numpy as np
 
 from gmdesk.analyses.anova_tables import pair_names, variable_field
 from gmdesk.analyses.cases import Cases
-from gmdesk.analyses.comparison_tables import MEDIANS, box_plot, rank_anova_table, samples_table, tally, verdict
+from gmdesk.analyses.common_options import Confidence
+from gmdesk.analyses.comparison_tables import LIMITS, MEDIANS, box_plot, rank_anova_table, samples_table, tally, verdict
 from gmdesk.analyses.residual_checks import require_few_pairs
 from gmdesk.analyses.sample_inputs import SeveralSamples, require_some_variation
 from gmdesk.core.errors import InputError
 from gmdesk.core.progress import Progress
-from gmdesk.core.report import Finding, Report, Table, finding, numbers, p_values, texts
+from gmdesk.core.report import Finding, Report, Table, finding, matrix, numbers, p_values, texts
 from gmdesk.core.words import quoted
 from gmdesk.numerics.inference import holm
-from gmdesk.numerics.rank_anova import RankAnova, dunn, kruskal_wallis
-
-_CONFIDENCE = 0.95  # only for the wording: the result has no intervals
+from gmdesk.numerics.rank_anova import RankAnova, dunn, kruskal_wallis, pair_effects
 
 
 class KruskalWallis(SeveralSamples):
@@ -24,12 +23,14 @@ class KruskalWallis(SeveralSamples):
     synonyms = ("nonparametric ANOVA", "Dunn's test", "H test", "several-sample tests")
     example = ("egyptian-skulls", {"columns": ["maximum_breadth"], "group": "epoch"})
 
+    confidence: Confidence = 0.95
+
     def report(self, cases: Cases, progress: Progress) -> Report:
         samples, compared, notes = self.compared(cases)
         require_some_variation(compared)
         require_few_pairs(max(map(len, compared.values())), len(compared))
         tests: list[RankAnova] = []
-        pairs, labels = [], {}
+        pairs, effects, labels = [], [], {}
         for name, own in compared.items():
             progress(len(tests) / len(compared))
             values = [each.values for each in own]
@@ -38,6 +39,7 @@ class KruskalWallis(SeveralSamples):
             tests.append(kruskal_wallis(values))
             difference, z, p = dunn(values, tests[-1].mean_ranks)
             pairs.append((difference, z, p, holm(p)))
+            effects.append(pair_effects(values, self.confidence))
             labels[name] = pair_names([each.level.name for each in own])
         difference, z, p, adjusted = np.hstack(pairs)
         by_pair = [
@@ -47,13 +49,18 @@ class KruskalWallis(SeveralSamples):
             numbers("z", z),
             p_values("p", p),
             p_values("p (Holm)", adjusted),
+            *matrix(("Rank-biserial r", *LIMITS), np.vstack(effects)),
         ]
-        described = samples_table(compared, bool(self.group), _CONFIDENCE, MEDIANS)
+        described = samples_table(compared, bool(self.group), self.confidence, MEDIANS)
         mean_ranks = numbers("Mean rank", np.concatenate([test.mean_ranks for test in tests]))
         note = "H is corrected for ties. ε² is the groups' share of the variation in rank."
+        pair_note = (
+            "Holm's adjustment is over the pairs of one variable. "
+            f"r and its {100 * self.confidence:g}% interval are for each pair alone."
+        )
         tables = [
-            rank_anova_table("test", "Kruskal-Wallis test", list(compared), tests, ("H", "ε²"), note),
-            Table("dunn", "Dunn's pairs", by_pair, note="Holm's adjustment is over the pairs of one variable."),
+            rank_anova_table("test", "Kruskal-Wallis test", list(compared), tests, ("H", "ε²"), note, self.confidence),
+            Table("dunn", "Dunn's pairs", by_pair, note=pair_note),
             replace(described, fields=[*described.fields, mean_ranks]),
         ]
         return Report([self._finding(next(iter(compared)), tests)], [box_plot(samples, points=True)], tables, notes)
@@ -61,11 +68,11 @@ class KruskalWallis(SeveralSamples):
     def _finding(self, variable: str, tests: list[RankAnova]) -> Finding:
         if len(tests) > 1:
             p = [test.p for test in tests]
-            return tally("The groups of {group} differ", "Kruskal-Wallis tests", p, _CONFIDENCE, group=self.group)
+            return tally("The groups of {group} differ", "Kruskal-Wallis tests", p, self.confidence, group=self.group)
         (test,) = tests
         said = "The values of {variable} by {group} " if self.group else "The columns "
         return finding(
-            f"{said}{verdict(test.p, _CONFIDENCE)} (Kruskal-Wallis H = {{h}}, df = {{df}}, "
+            f"{said}{verdict(test.p, self.confidence)} (Kruskal-Wallis H = {{h}}, df = {{df}}, "
             f"{'exact ' * test.exact}{{p:p}}; ε² = {{epsilon_squared}}).",
             variable=variable, group=self.group or "", h=test.statistic, df=test.df, p=test.p,
             epsilon_squared=test.effect,

@@ -2,6 +2,7 @@ from gmdesk.analyses.cases import Cases
 from gmdesk.analyses.common_options import Alternative, Confidence
 from gmdesk.analyses.comparison_tables import (
     MEDIANS,
+    direction,
     method_field,
     p_fields,
     record_fields,
@@ -11,6 +12,7 @@ from gmdesk.analyses.comparison_tables import (
     verdict,
 )
 from gmdesk.analyses.sample_inputs import Exact, TwoSamples
+from gmdesk.analyses.sample_tables import spoken_names
 from gmdesk.core.errors import InputError
 from gmdesk.core.progress import Progress
 from gmdesk.core.report import Finding, Report, Table, finding, texts
@@ -48,7 +50,7 @@ class KolmogorovSmirnov(TwoSamples):
             samples_table(pairs, bool(self.group), self.confidence, MEDIANS),
         ]
         plot = CumulativePlot(key="ecdf", title="Distributions", samples=samples, confidence=self.confidence)
-        first, second = (sample.level.name for sample in samples.of(0))
+        first, second = spoken_names(samples.of(0), self.group)
         return Report([self._finding(tests, next(iter(pairs)), first, second)], [plot], tables)
 
     def _finding(self, tests: list[SmirnovTest], variable: str, first: str, second: str) -> Finding:
@@ -58,6 +60,7 @@ class KolmogorovSmirnov(TwoSamples):
             return tally("{first} and {second} differ", f"{name} tests", p, self.confidence, first=first, second=second)
         said = "The distributions of " + "{variable} in " * bool(self.group) + "{first} and {second} "
         return finding(
-            f"{said}{verdict(test.p, self.confidence)} ({name} D = {{d}}, {'exact ' * test.exact}{{p:p}}).",
+            f"{said}{verdict(test.p, self.confidence)}{direction(name)} "
+            f"({name} D = {{d}}, {'exact ' * test.exact}{{p:p}}).",
             variable=variable, first=first, second=second, d=test.d, p=test.p,
         )  # fmt: skip

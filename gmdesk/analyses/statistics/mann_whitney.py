@@ -3,17 +3,18 @@ from gmdesk.analyses.common_options import Alternative, Confidence
 from gmdesk.analyses.comparison_tables import (
     INTERVAL,
     MEDIANS,
+    biserial_fields,
     box_plot,
     interval_note,
     limits,
     rank_fields,
-    record_fields,
     samples_table,
     sided,
     tally,
     unbounded_notes,
 )
 from gmdesk.analyses.sample_inputs import Exact, TwoSamples
+from gmdesk.analyses.sample_tables import spoken_names
 from gmdesk.core.errors import InputError
 from gmdesk.core.progress import Progress
 from gmdesk.core.report import Finding, Report, Table, finding, shares, texts
@@ -39,7 +40,7 @@ class MannWhitney(TwoSamples):
             if self.exact and not can_be_exact(len(a.values), len(b.values)):
                 raise InputError("An exact p takes too long for samples this large; leave it automatic.")
             tests.append(mann_whitney(a.values, b.values, self.confidence, self.alternative, self.exact))
-        first, second = (sample.level.name for sample in samples.of(0))
+        first, second = spoken_names(samples.of(0), self.group)
         names = texts("Variable", list(pairs))
         tables = [
             Table(
@@ -54,10 +55,11 @@ class MannWhitney(TwoSamples):
                 "Effect size",
                 [
                     names,
-                    *record_fields(tests, {"Rank-biserial r": "r"}),
+                    *biserial_fields(tests),
                     shares("First larger", [(1 + test.r) / 2 for test in tests]),
                 ],
-                note=f"The chance that a random value of {first} exceeds one of {second}. Ties count half.",
+                note=f"r is given {interval_note(self.confidence)}, which is approximate. First larger is the chance "
+                f"that a random value of {first} exceeds one of {second}. Ties count half.",
             ),
             samples_table(pairs, bool(self.group), self.confidence, MEDIANS),
         ]

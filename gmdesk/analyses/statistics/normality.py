@@ -3,11 +3,12 @@ import numpy as np
 from gmdesk.analyses.base import Analysis
 from gmdesk.analyses.cases import Cases
 from gmdesk.analyses.common_options import Columns, SplitBy
+from gmdesk.analyses.comparison_tables import p_fields
 from gmdesk.analyses.sample_tables import require_drawable, require_values, sample_fields, sample_name, sample_title
 from gmdesk.core.arrays import Floats
 from gmdesk.core.marks import Axis
 from gmdesk.core.progress import Progress
-from gmdesk.core.report import Finding, Report, Table, counts, finding, matrix, numbers, p_values
+from gmdesk.core.report import Finding, Report, Table, counts, finding, matrix, numbers
 from gmdesk.core.words import listing
 from gmdesk.figures.curves import CurveSets
 from gmdesk.figures.probability import bulk, density_curve, observed_curve
@@ -52,7 +53,7 @@ class Normality(Analysis):
             Table(
                 key,
                 title,
-                [*which, numbers(symbol, statistic), p_values("p", p), *[p_values("p (Holm)", holm(p))] * (len(p) > 1)],
+                [*which, numbers(symbol, statistic), *p_fields(p)],
                 note=note,
             )
             for (key, title, symbol, _, note), (statistic, p) in zip(_TESTS, found, strict=True)
@@ -61,7 +62,12 @@ class Normality(Analysis):
         shapes = np.array([(d.skewness, d.kurtosis) for d in (describe(sample.values) for _, sample in each)])
         note = "Both are 0 under normality. Above 0, skewness is a long right tail and kurtosis heavy tails."
         tables.append(Table("shape", "Shape", [*which, *matrix(("Skewness", "Kurtosis"), shapes)], note=note))
-        notes = []
+        tied = [sample_name(name, s) for name, s in each if len(s.values) == 3 and len(np.unique(s.values)) == 2]
+        note = (
+            f"Do not rely on the p of {listing(tied, 3)}: two equal values among three always give p = 0, "
+            "and rounding alone can make them equal."
+        )
+        notes = [note] * bool(tied)
         if sizes.min() < 20:
             notes.append("With fewer than about 20 values only gross departures are noticed: look at the Q-Q plot.")
         if sizes.max() > 500:

@@ -5,6 +5,7 @@ import numpy as np
 from gmdesk.analyses.base import Analysis
 from gmdesk.analyses.cases import Cases
 from gmdesk.analyses.common_options import Columns, SplitBy
+from gmdesk.analyses.comparison_tables import p_fields
 from gmdesk.analyses.sample_tables import require_drawable, require_values, sample_fields, sample_name
 from gmdesk.core.errors import InputError
 from gmdesk.core.options import Choice, Number
@@ -14,7 +15,7 @@ from gmdesk.core.words import listing
 from gmdesk.figures.quantiles import QuantilePlot
 from gmdesk.figures.samples import Sample
 from gmdesk.figures.suspects import OutlierPlot
-from gmdesk.numerics.inference import holm
+from gmdesk.numerics.describe import is_constant
 from gmdesk.numerics.outliers import MOST_FOR_DIXON, Suspect, dixon, extreme_deviates, usual_suspects
 
 _METHODS = {
@@ -51,7 +52,7 @@ class Outliers(Analysis):
         each = samples.each()
         outlying = np.zeros(samples.values.shape, bool)
         steps: list[tuple[tuple[str, Sample], Suspect, bool]] = []
-        found, smallest = [], []
+        found, smallest, tied = [], [], []
         for done, (variable, sample) in enumerate(each):
             progress(done / len(each))
             suspects = self._suspects(variable, sample)
@@ -61,6 +62,8 @@ class Outliers(Analysis):
             steps += [((variable, sample), suspect, step < found[-1]) for step, suspect in enumerate(suspects)]
             rows = sample.rows[[suspect.index for suspect in suspects[: found[-1]]]]
             outlying[rows, samples.columns.index(variable)] = True
+            if is_constant(sample.values[~np.isin(sample.rows, rows)]):
+                tied.append(sample_name(variable, sample))
         steps.sort(key=lambda step: not step[2])
         pairs, tested, verdicts = zip(*steps, strict=True)
         rows = np.array([sample.rows[suspect.index] for (_, sample), suspect, _ in steps])
@@ -72,8 +75,7 @@ class Outliers(Analysis):
                     *sample_fields(samples, each),
                     counts("n", [len(sample.values) for _, sample in each]),
                     counts("Outliers", found),
-                    p_values("p", smallest),
-                    *[p_values("p (Holm)", holm(smallest))] * (len(each) > 1),
+                    *p_fields(smallest),
                 ],
                 note="p is the smallest of the steps." if self.method == "esd" else "",
             ),
@@ -94,7 +96,7 @@ class Outliers(Analysis):
             ),
         ]  # fmt: skip
         odd = np.flatnonzero(outlying.any(axis=1))
-        said = {0: "No value is an outlier", 1: "One specimen has an outlying value: {names}"}.get(
+        said = {0: "No value is a clear outlier", 1: "One specimen has an outlying value: {names}"}.get(
             len(odd), "{specimens} specimens have outlying values: {names}"
         )
         lead = finding(
@@ -102,6 +104,12 @@ class Outliers(Analysis):
             specimens=len(odd), names=listing(sorted(cases.names[row] for row in odd)), alpha=self.alpha,
         )  # fmt: skip
         notes = ["The test assumes that the other values are normal. Check an outlier before you exclude it."]
+        if tied:
+            notes.insert(
+                0,
+                f"Do not rely on the p of {listing(tied, 3)}: the other values are all equal, so any value that "
+                "differs from them counts as an outlier, even by one unit of rounding.",
+            )
         if len(each) > 1:
             notes.append(
                 f"Each of the {len(each)} samples is tested on its own, so each has a {100 * self.alpha:g}% chance "

@@ -4,7 +4,16 @@ import numpy as np
 
 from gmdesk.analyses.cases import Cases
 from gmdesk.analyses.common_options import Alternative, Confidence, Permutations, Seed
-from gmdesk.analyses.comparison_tables import LIMITS, box_plot, method_field, p_fields, samples_table, sided, tally
+from gmdesk.analyses.comparison_tables import (
+    INTERVAL,
+    LIMITS,
+    box_plot,
+    method_field,
+    p_fields,
+    samples_table,
+    sided,
+    tally,
+)
 from gmdesk.analyses.matched_inputs import Matchable, PairedIndividual, match_pairs, matched_plot
 from gmdesk.analyses.sample_inputs import (
     Compared,
@@ -14,7 +23,7 @@ from gmdesk.analyses.sample_inputs import (
     require_some_variation,
     require_two,
 )
-from gmdesk.analyses.sample_tables import require_values
+from gmdesk.analyses.sample_tables import require_values, spoken_names
 from gmdesk.core.arrays import Floats
 from gmdesk.core.errors import InputError
 from gmdesk.core.options import Choice, Flag
@@ -29,6 +38,7 @@ from gmdesk.numerics.permutation import MOST_EXACT, Null
 from gmdesk.numerics.rearrangements import contrast, independent_null, paired_null
 
 _RESAMPLES = 1999  # for the interval
+_ENOUGH_TO_CENTRE = 20  # values in each sample
 
 
 class PermutationTest(Matchable):
@@ -78,7 +88,7 @@ class PermutationTest(Matchable):
             estimates.append((null.observed, *self._interval(a, b)))
         is_ratio = self.statistic == "variance"
         values = np.exp(estimates) if is_ratio else np.array(estimates)
-        names = [each.level.name for each in next(iter(compared.values()))]
+        names = spoken_names(next(iter(compared.values())), self.group)
         what = "ratio of the variances" if is_ratio else f"difference of the {self.statistic}s"
         what = f"{self.statistic} of the differences" if self.paired and not is_ratio else what
         order = (
@@ -101,7 +111,15 @@ class PermutationTest(Matchable):
         label = f"Log {what}" if is_ratio else what.capitalize()
         drawn = ResampledPlot(key="null", title="Permutations", distributions=tuple(binned), statistic=label)
         lead = self._finding(next(iter(compared)), names, what, values[0].tolist(), p, exact[0], sizes[0])
-        return Report([lead], [drawn, plot], [table, samples_table(compared, bool(self.group), self.confidence, shown)])
+        smallest = min(len(each.values) for own in compared.values() for each in own)
+        note = (
+            f"With the medians removed the test is approximate. In skewed samples of fewer than {_ENOUGH_TO_CENTRE} "
+            "values its p is somewhat too small, so do not rely on one that is only just significant."
+        )
+        tables = [table, samples_table(compared, bool(self.group), self.confidence, shown)]
+        return Report(
+            [lead], [drawn, plot], tables, [note] * (is_ratio and self.centre and smallest < _ENOUGH_TO_CENTRE)
+        )
 
     def _compared(self, cases: Cases) -> tuple[Compared, Plot]:
         plot: Plot
@@ -119,7 +137,8 @@ class PermutationTest(Matchable):
 
     def _null(self, a: Floats, b: Floats, most_exact: int, progress: Progress) -> Null:
         if self.statistic == "variance" and self.centre:
-            # With means instead, skewed samples of ten reject a true null 17% of the time.
+            # With means instead, skewed samples of ten reject a true null 17% of the time. Absolute deviations, a
+            # studentised statistic and aligning by the Hodges-Lehmann shift hold the level no better than this.
             a, b = a - np.median(a), b - np.median(b)
         rearranged = paired_null if self.paired else independent_null
         return rearranged(a, b, self.statistic, self.permutations, most_exact, self.seed, progress)
@@ -143,12 +162,22 @@ class PermutationTest(Matchable):
         if len(p) > 1:
             return tally(f"The {self.statistic}s differ", f"{side}permutation tests", p, self.confidence)
         said = f"The {what}" + " of {variable}" * bool(self.group)
-        said += f", {{first}} {'over' if self.statistic == 'variance' else 'minus'} {{second}}, is {{estimate}} ({side}"
+        said += f", {{first}} {'over' if self.statistic == 'variance' else 'minus'} {{second}}, is {{estimate}} ("
+        said += f"bootstrap {INTERVAL}; " * bool(np.isfinite(values).all()) + side
         said += (
             "exact {p:p} over all {arrangements} arrangements)."
             if exact
             else "{p:p} from {arrangements} permutations)."
         )
         return finding(
-            said, variable=variable, first=names[0], second=names[1], estimate=values[0], p=p[0], arrangements=size
+            said,
+            variable=variable,
+            first=names[0],
+            second=names[1],
+            estimate=values[0],
+            p=p[0],
+            arrangements=size,
+            confidence=self.confidence,
+            lower=values[1],
+            upper=values[2],
         )

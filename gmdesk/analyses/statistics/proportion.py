@@ -8,6 +8,7 @@ from gmdesk.analyses.cases import Cases
 from gmdesk.analyses.common_options import Confidence
 from gmdesk.analyses.comparison_tables import estimates_plot, p_fields, sided, tally
 from gmdesk.analyses.sample_inputs import Direction
+from gmdesk.analyses.sample_tables import spoken
 from gmdesk.core.errors import InputError
 from gmdesk.core.options import Categories, Group, Number, Text
 from gmdesk.core.progress import Progress
@@ -118,12 +119,13 @@ class Proportion(Analysis):
             claim, name = "The share differs from {tested:level}", f"{side}binomial tests"
             return tally(claim, name, p, self.confidence, "samples", tested=self.share)
         one = counted[0]
+        names = {key.lower(): spoken(name, self.group) if key == "Group" else name for key, name in one.names.items()}
         said = "{count} of {n}" + " in {group}" * ("Group" in one.names)
         said += " is" if self.trials else " have {category} in {variable}, which is"
         said += " {share:share} (exact {confidence:level} CI {lower:share} to {upper:share}"
         said += f"; {side}{{p:p}} against {{tested:level}})." if p else ")."
         return finding(
-            said, count=one.successes, n=one.n, **{key.lower(): name for key, name in one.names.items()},
+            said, count=one.successes, n=one.n, **names,
             **dict(zip(("share", "lower", "upper"), first, strict=True)), confidence=self.confidence,
             **({"p": p[0], "tested": self.share} if p else {}),
         )  # fmt: skip

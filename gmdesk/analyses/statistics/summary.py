@@ -6,7 +6,7 @@ from gmdesk.analyses.base import Analysis
 from gmdesk.analyses.cases import Cases
 from gmdesk.analyses.common_options import Columns, Confidence, SplitBy
 from gmdesk.analyses.comparison_tables import LIMITS, box_plot, means_plot, record_fields
-from gmdesk.analyses.sample_tables import require_drawable, sample_fields
+from gmdesk.analyses.sample_tables import require_drawable, sample_fields, spoken
 from gmdesk.core.options import Numbers
 from gmdesk.core.progress import Progress
 from gmdesk.core.report import Finding, Report, Table, counts, finding, matrix, numbers, shares
@@ -71,7 +71,11 @@ class Summary(Analysis):
 
     def _finding(self, each: list[tuple[str, Sample]], described: list[Description]) -> Finding:
         variable = next(name for (name, _), description in zip(each, described, strict=True) if description.n)
-        own = [(d, s.level.name) for (name, s), d in zip(each, described, strict=True) if name == variable and d.n]
+        own = [
+            (d, spoken(s.level.name, self.group))
+            for (name, s), d in zip(each, described, strict=True)
+            if name == variable and d.n
+        ]
         (low, low_name), (high, high_name) = (pick(own, key=lambda pair: pair[0].mean) for pick in (min, max))
         if low.mean < high.mean:
             said = "The mean of {variable} runs from {lowest} in {lowest_group} to {highest} in {highest_group}."

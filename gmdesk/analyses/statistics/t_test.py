@@ -10,6 +10,7 @@ from gmdesk.analyses.comparison_tables import (
     two_sample_tables,
 )
 from gmdesk.analyses.sample_inputs import TwoSamples
+from gmdesk.analyses.sample_tables import spoken_names
 from gmdesk.core.progress import Progress
 from gmdesk.core.report import Finding, Report
 from gmdesk.numerics.describe import describe
@@ -28,7 +29,7 @@ class TwoSampleT(TwoSamples):
 
     def report(self, cases: Cases, progress: Progress) -> Report:
         samples, pairs = self.compared(cases, within=True)
-        first, second = (sample.level.name for sample in samples.of(0))
+        first, second = spoken_names(samples.of(0), self.group)
         compared = [
             compare_means(describe(a.values), describe(b.values), self.confidence, self.alternative)
             for a, b in pairs.values()

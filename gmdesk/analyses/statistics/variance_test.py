@@ -18,7 +18,7 @@ from gmdesk.analyses.comparison_tables import (
     verdict,
 )
 from gmdesk.analyses.sample_inputs import Compared, SeveralSamples
-from gmdesk.analyses.sample_tables import require_values
+from gmdesk.analyses.sample_tables import require_values, spoken_names
 from gmdesk.core.errors import InputError
 from gmdesk.core.options import Choice
 from gmdesk.core.progress import Progress
@@ -57,7 +57,7 @@ class VarianceTest(SeveralSamples):
         bartletts = list(map(bartlett, variances, sizes))
         names, tables, ratios = texts("Variable", list(compared)), [], []
         if sizes.shape[1] == 2:
-            first, second = (each.level.name for each in samples.of(0))
+            first, second = spoken_names(samples.of(0), self.group)
             ratios = [
                 variance_ratio(a.variance / b.variance, a.n - 1, b.n - 1, self.confidence, self.alternative)
                 for a, b in described
@@ -116,10 +116,11 @@ class VarianceTest(SeveralSamples):
         )  # fmt: skip
         if not ratios:
             return [overall]
+        first, second = spoken_names(own, self.group)
         ratio = finding(
             f"The variance of {{first}} is {{ratio}} times that of {{second}} ({INTERVAL}; "
             f"{sided(self.alternative)}F test, {{p_f:p}}).",
-            first=own[0].level.name, second=own[1].level.name, ratio=ratios[0].ratio,
+            first=first, second=second, ratio=ratios[0].ratio,
             **limits(ratios[0], self.confidence), p_f=ratios[0].p,
         )  # fmt: skip
         return [overall, ratio] if self.alternative == "two-sided" else [ratio, overall]

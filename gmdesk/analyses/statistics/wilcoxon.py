@@ -5,12 +5,12 @@ from gmdesk.analyses.common_options import Confidence
 from gmdesk.analyses.comparison_tables import (
     INTERVAL,
     MEDIANS,
+    biserial_fields,
     box_plot,
     described_table,
     interval_note,
     limits,
     rank_fields,
-    record_fields,
     sided,
     tally,
     unbounded_notes,
@@ -57,11 +57,12 @@ class Wilcoxon(OneSampleOrPairs):
                 "Effect size",
                 [
                     *tested.fields,
-                    *record_fields(tests, {"Rank-biserial r": "r"}),
+                    *biserial_fields(tests),
                     counts("Ranked", [t.n for t in tests]),
                     counts("Not ranked", equal),
                 ],
-                note=f"r runs from -1 (all below {self.mu:g}) to 1 (all above). Values equal to it are not ranked.",
+                note=f"r runs from -1 (all below {self.mu:g}) to 1 (all above), and is given "
+                f"{interval_note(self.confidence)}, which is approximate. Values equal to {self.mu:g} are not ranked.",
             ),
             described_table(tested.fields, list(map(describe, tested.values)), MEDIANS),
         ]

@@ -1,6 +1,8 @@
 import math
 from typing import Annotated
 
+import numpy as np
+
 from gmdesk.analyses.base import Analysis
 from gmdesk.analyses.cases import Cases
 from gmdesk.analyses.common_options import Confidence
@@ -28,14 +30,15 @@ from gmdesk.analyses.sample_inputs import (
     by_variable,
     require_two,
 )
+from gmdesk.analyses.sample_tables import spoken_names
 from gmdesk.core.errors import InputError
 from gmdesk.core.options import Numbers
 from gmdesk.core.progress import Progress
-from gmdesk.core.report import Finding, Report, Table, finding, numbers, texts
+from gmdesk.core.report import Finding, Report, Table, finding, matrix, texts
 from gmdesk.figures.samples import Sample
 from gmdesk.numerics.describe import describe
 from gmdesk.numerics.inference import TTest
-from gmdesk.numerics.one_sample import z_test
+from gmdesk.numerics.one_sample import standardised_distance, z_test
 
 _LARGE = 30
 
@@ -77,8 +80,8 @@ class ZTest(Analysis):
         compared = by_variable(samples)
         names, fields = (list(compared), [texts("Variable", list(compared))]) if two else (tested.names, tested.fields)
         sets = list(compared.values()) if two else [[sample] for _, sample in samples.each()]
-        tests, sds = zip(*map(self._test, sets), strict=True)
-        what = f"difference, {sets[0][0].level.name} minus {sets[0][-1].level.name}," if two else "mean"
+        tests, effects = zip(*map(self._test, sets), strict=True)
+        what = f"difference, {' minus '.join(spoken_names(sets[0], self.group))}," if two else "mean"
         estimate = "Difference" if two else "Mean"
         table = Table(
             "test",
@@ -87,10 +90,14 @@ class ZTest(Analysis):
                 *fields,
                 *record_fields(tests, {estimate: "estimate", **LIMITS, "SE": "se", "z": "t"}),
                 *p_fields([test.p for test in tests]),
-                numbers("d", [(test.estimate - self.mu) / sd for test, sd in zip(tests, sds, strict=True)]),
             ],
-            note=f"The {what} is tested against {self.mu:g}, and given {interval_note(self.confidence)}. "
-            f"d is its distance from {self.mu:g} in standard deviations.",
+            note=f"The {what} is tested against {self.mu:g}, and given {interval_note(self.confidence)}.",
+        )
+        effect = Table(
+            "effect_size",
+            "Effect size",
+            [*fields, *matrix(("d", *LIMITS), np.array(effects))],
+            note=f"The distance from {self.mu:g} in standard deviations, {interval_note(self.confidence)}.",
         )
         intervals = [(test.estimate, test.lower, test.upper) for test in tests]
         plots = [
@@ -100,19 +107,23 @@ class ZTest(Analysis):
         small = not self.sd and min(map(len, tested.values)) < _LARGE
         note = f"With fewer than {_LARGE} values and an SD from the data, this p is too small. A t test is right."
         described = samples_table(compared, bool(self.group), self.confidence, {"Mean": "mean", "SD": "sd"})
-        return Report([self._finding(list(tests), names[0], sets[0])], plots, [table, described], [note] * small)
+        return Report(
+            [self._finding(list(tests), names[0], sets[0])], plots, [table, effect, described], [note] * small
+        )
 
-    def _test(self, own: list[Sample]) -> tuple[TTest, float]:
-        """And the SD that the effect is measured in."""
+    def _test(self, own: list[Sample]) -> tuple[TTest, tuple[float, float, float]]:
+        """And d with its limits."""
         described = [describe(sample.values) for sample in own]
         sds = (self.sd * 2)[: len(own)] or [each.sd for each in described]
         se = math.hypot(*(sd / math.sqrt(each.n) for sd, each in zip(sds, described, strict=True)))
         estimate = described[0].mean - sum(each.mean for each in described[1:])
-        return z_test(estimate, se, self.confidence, self.alternative, self.mu), math.hypot(*sds) / math.sqrt(len(own))
+        test = z_test(estimate, se, self.confidence, self.alternative, self.mu)
+        sizes = [math.inf if self.sd else each.n for each in described]
+        return test, standardised_distance(test, self.mu, sds, sizes, self.confidence)
 
     def _finding(self, tests: list[TTest], variable: str, own: list[Sample]) -> Finding:
         two, side = len(own) == 2, sided(self.alternative)
-        names = {"first": own[0].level.name, "second": own[-1].level.name} if two else {}
+        names = dict(zip(("first", "second"), spoken_names(own, self.group), strict=True)) if two else {}
         if len(tests) > 1:
             claim = "The mean of {first} minus that of {second}" if two else "The mean"
             of, p = "variables" if two else "samples", [test.p for test in tests]
