@@ -26,7 +26,7 @@ def test_rank_biserial_r():
     close(tables("mann-whitney", columns="age", group="sex")["effect_size"][shown], R["independent"])
     close(tables("wilcoxon", columns="age", mu=40)["effect_size"][shown], R["signed"])
     r, lower, upper = R["independent"]  # Dunn's pairs are the later against the earlier
-    close(tables("kruskal-wallis", columns="age", group="sex")["dunn"][shown], [-r, -upper, -lower])
+    close(tables("kruskal-wallis", columns="age", group="sex")["effect_size"][shown], [-r, -upper, -lower])
 
 
 def test_a_one_sided_finding_denies_no_difference_the_other_way():

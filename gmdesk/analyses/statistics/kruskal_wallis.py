@@ -42,25 +42,29 @@ class KruskalWallis(SeveralSamples):
             effects.append(pair_effects(values, self.confidence))
             labels[name] = pair_names([each.level.name for each in own])
         difference, z, p, adjusted = np.hstack(pairs)
-        by_pair = [
+        which = [
             *variable_field({name: len(own) for name, own in labels.items()}),
             texts("Pair", [label for own in labels.values() for label in own]),
+        ]
+        by_pair = [
+            *which,
             numbers("Mean rank difference", difference),
             numbers("z", z),
             p_values("p", p),
             p_values("p (Holm)", adjusted),
-            *matrix(("Rank-biserial r", *LIMITS), np.vstack(effects)),
         ]
         described = samples_table(compared, bool(self.group), self.confidence, MEDIANS)
         mean_ranks = numbers("Mean rank", np.concatenate([test.mean_ranks for test in tests]))
         note = "H is corrected for ties. ε² is the groups' share of the variation in rank."
-        pair_note = (
-            "Holm's adjustment is over the pairs of one variable. "
-            f"r and its {100 * self.confidence:g}% interval are for each pair alone."
-        )
         tables = [
             rank_anova_table("test", "Kruskal-Wallis test", list(compared), tests, ("H", "ε²"), note, self.confidence),
-            Table("dunn", "Dunn's pairs", by_pair, note=pair_note),
+            Table("dunn", "Dunn's pairs", by_pair, note="Holm's adjustment is over the pairs of one variable."),
+            Table(
+                "effect_size",
+                "Effect size of each pair",
+                [*which, *matrix(("Rank-biserial r", *LIMITS), np.vstack(effects))],
+                note=f"r and its approximate {100 * self.confidence:g}% confidence interval are for each pair alone.",
+            ),
             replace(described, fields=[*described.fields, mean_ranks]),
         ]
         return Report([self._finding(next(iter(compared)), tests)], [box_plot(samples, points=True)], tables, notes)
