@@ -8,6 +8,7 @@ from itertools import combinations
 import numpy as np
 
 from gmdesk.analyses.anova_tables import pair_names
+from gmdesk.analyses.comparison_tables import p_fields
 from gmdesk.analyses.model_report import coefficient_fields, fit_fields, with_intervals
 from gmdesk.core.report import Field, Report, Table, counts, finding, matrix, numbers, p_values, texts
 from gmdesk.core.words import listing
@@ -27,10 +28,6 @@ def _group_field(lines: Lines, rows_each: int = 1) -> list[Field]:
 def _term_fields(lines: Lines, x: str) -> list[Field]:
     terms = ["Intercept", x] if next(iter(lines.values())).has_intercept else [x]
     return [*_group_field(lines, len(terms)), texts("Term", terms * len(lines))]
-
-
-def _p_fields(p: list[float]) -> list[Field]:
-    return [p_values("p", p), *[p_values("p (Holm)", holm(p))] * (len(p) > 1)]
 
 
 def line_coefficients(lines: Lines, x: str, confidence: float) -> Table:
@@ -77,7 +74,7 @@ def isometry_report(lines: Lines, isometric: float, confidence: float) -> Report
         *matrix(("Slope", "CI lower", "CI upper"), rows),
         numbers("t", [t for t, _ in tests]),
         counts("df", [line.df for line in lines.values()]),
-        *_p_fields(p),
+        *p_fields(p),
         texts("Allometry", verdicts),
     ]
     said = finding(
@@ -131,7 +128,7 @@ def comparison_report(lines: Lines, group: str, confidence: float) -> Report:
         fields = [
             texts("Pair", pair_names(list(lines))),
             numbers("Difference in slope", [second.slope - first.slope for first, second in pairs]),
-            *_p_fields([pair.slopes.p if pair else math.nan for pair in map(compare_lines, pairs)]),
+            *p_fields([pair.slopes.p if pair else math.nan for pair in map(compare_lines, pairs)]),
         ]
         tables.append(Table("slope_pairs", "Slopes, pair by pair", fields))
     return Report([finding(said, **values)], tables=tables)

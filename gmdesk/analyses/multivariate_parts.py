@@ -9,11 +9,10 @@ from gmdesk.analyses.cases import Cases, Matrix
 from gmdesk.core.errors import InputError
 from gmdesk.core.groups import Groups
 from gmdesk.core.options import Flag, Group
-from gmdesk.core.report import Field, Finding, Plot, counts, finding, matrix, numbers, p_values, texts
+from gmdesk.core.report import Field, Finding, Plot, counts, finding, matrix, numbers, texts
 from gmdesk.core.words import count, listing, quoted
 from gmdesk.figures.resampled import Binned, ResampledPlot
 from gmdesk.numerics.hotelling import MeanDistance
-from gmdesk.numerics.inference import holm
 from gmdesk.numerics.permanova import Permuting
 from gmdesk.numerics.permutation import Null
 
@@ -63,10 +62,6 @@ def pairs_to_compare(groups: Groups, wanted: bool | None) -> list[tuple[int, int
 def pair_fields(names: Sequence[str], pairs: Iterable[tuple[int, int]]) -> list[Field]:
     first, second = zip(*pairs, strict=True)
     return [texts("Group", [names[i] for i in first]), texts("Against", [names[j] for j in second])]
-
-
-def adjusted_p_fields(p: Sequence[float]) -> list[Field]:
-    return [p_values("p", p), p_values("p (Holm)", holm(p))]
 
 
 def arrangements(null: Null) -> str:

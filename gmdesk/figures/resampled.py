@@ -28,9 +28,24 @@ class Binned:
     def of(name: str, values: Floats, observed: float, interval: Sequence[float] = ()) -> "Binned":
         values = values[np.isfinite(values)]
         values = values if len(values) else np.zeros(1)
-        edges = bin_edges(values, int(np.clip(np.sqrt(len(values)), 5, 50)))
+        edges = _without_comb(bin_edges(values, int(np.clip(np.sqrt(len(values)), 5, 50))), values)
         counts = np.bincount(bin_of(values, edges), minlength=len(edges) - 1)
         return Binned(name, edges, counts, float(observed), tuple(map(float, interval)))
+
+
+def _without_comb(edges: Floats, values: Floats) -> Floats:
+    """Means of whole millimetres lie on a lattice, and each bin must hold equally many of its points."""
+    width = edges[1] - edges[0]
+    gaps = np.diff(np.unique(values[:20_000]))
+    gaps = gaps[gaps > 1e-7 * width]
+    if (
+        not len(gaps)
+        or (step := gaps.min()) < width / 20
+        or not np.allclose(gaps / step, np.round(gaps / step), atol=1e-4)
+    ):
+        return edges
+    width = step * max(1, round(width / step))
+    return np.asarray(edges[0] - step / 2 + width * np.arange((edges[-1] - edges[0] + step / 2) // width + 2))
 
 
 class ResampledPlot(Plot):

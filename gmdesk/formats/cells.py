@@ -46,7 +46,8 @@ class Cells:
             texts = [cell if isinstance(cell, str) else "" for cell in distinct.tolist()]
         joined = "\n".join(texts)
         if not joined.isascii() or " " in joined or "\t" in joined or "'" in joined or joined.count("\n") >= len(texts):
-            texts = [as_typed(unicodedata.normalize("NFC", text).strip().strip("\u200b\ufeff")) for text in texts]
+            texts = [unicodedata.normalize("NFC", text).strip().strip("\u200b\ufeff") for text in texts]
+            texts = texts if stored_numbers else list(map(as_typed, texts))  # a workbook needs no apostrophes
             joined = "\n".join(texts)
         self.texts = self._digits = texts
         if (

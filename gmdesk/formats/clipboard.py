@@ -100,12 +100,16 @@ def _excel_cells(xml: bytes, shape: tuple[int, ...]) -> Objects:
 
 def grid_from_text(text: str) -> Objects:
     def shelter(cell: re.Match[str]) -> str:
-        return cell[1].replace('""', '"').translate(_STAND_INS) if _needs_quotes(cell[1]) else cell[0]
+        # Where every line has all its cells, no cell runs over two lines, and these are ditto or inch marks.
+        if not _needs_quotes(cell[1]) or ("\n" in cell[1] and len(widths) == 1 and widths != {0}):
+            return cell[0]
+        return cell[1].replace('""', '"').translate(_STAND_INS)
 
     text = plain_line_ends(text).rstrip("\0")
     if not text or text.isspace():  # empty cells, which clear what they are pasted over
         lines = text.removesuffix("\n").split("\n")
         return np.full((len(lines), lines[0].count("\t") + 1), "", object)
+    widths = {line.count("\t") for line in text.removesuffix("\n").split("\n")} if '"' in text else set()
     sheltered = _QUOTED.sub(shelter, text) if '"' in text else text
     grid = split(sheltered, "\t", quoting=False)
     if sheltered != text:

@@ -48,7 +48,7 @@ def read(source: Source) -> Sheet:
 
 
 def find_separator(text: str) -> str:
-    """The first of the usual separators that splits most lines into the same number of fields."""
+    """The usual separator that most lines have or, failing that, spaces."""
     lines = [line[:100_000] for line in text[:600_000].split("\n", 200)[:200] if line.strip()]
     lines = [line for line in lines if not line.startswith("#")] or lines
     if not lines:
@@ -67,11 +67,13 @@ def find_separator(text: str) -> str:
                 "separator",
                 {"none": "one number with a decimal comma", "comma": "two columns"},
             )
-    for separator in "\t;|,":
-        if sum(separator in line for line in unquoted) > len(lines) / 2 or (
-            len(lines) == 2 and separator in unquoted[0]
-        ):
-            return separator
+    # Decimal commas, and semicolons in remarks, are absent from the header at least.
+    lines_with_each = {sign: sum(sign in line for line in unquoted) for sign in "\t;|,"}
+    if lines_with_each["\t"] > len(lines) / 2:
+        return "\t"
+    separator = max(lines_with_each, key=lines_with_each.__getitem__)
+    if lines_with_each[separator] > len(lines) / 2 or (len(lines) == 2 and separator in unquoted[0]):
+        return separator
     fields, lines_with = Counter(len(line.split()) for line in unquoted).most_common(1)[0]
     has_numbers = any(map(_is_value, unquoted[-1].split()))
     return " " if fields > 1 and lines_with > len(lines) / 2 and has_numbers else SEPARATORS["none"]
@@ -97,6 +99,8 @@ def split(text: str, separator: str, quoting: bool = True) -> Objects:
         width = max(len(line.split()) for line in lines)
     else:
         width = 1 + max(map(bytes.count, lines, repeat(separator.encode())))
+    if quoting and b'"' in content and any(line.count(b'"') % 2 for line in lines):
+        width = max(width, _widest_row(text, separator))
     require_cells(len(lines) - 1, width)
     del lines
     try:
@@ -118,6 +122,14 @@ def split(text: str, separator: str, quoting: bool = True) -> Objects:
         where = f"in row {int(row[1]) + 1} " if row else ""
         raise InputError(f"A quotation mark {where}is never closed, or the quotes do not pair up.") from None
     return frame.to_numpy(dtype=object, copy=width == 1)  # a lone column would be a read-only view
+
+
+def _widest_row(text: str, separator: str) -> int:
+    """A row with a line break in a cell has more fields than any of its lines."""
+    try:
+        return max(map(len, csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)))
+    except csv.Error:  # an endless cell, which the parser reports
+        return 0
 
 
 def _with_ditto_marks_quoted(text: str, separator: str) -> str:

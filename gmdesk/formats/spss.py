@@ -1,6 +1,8 @@
 """SPSS .sav files."""
 
 import io
+import subprocess
+import sys
 from dataclasses import replace
 from typing import Any
 
@@ -16,6 +18,15 @@ from gmdesk.formats.cells import Cells, settle_case
 from gmdesk.formats.source import Source
 from gmdesk.formats.table import header_text, with_first_as_row_names
 
+_DAMAGED = "It is damaged, or is not an SPSS file."
+_TRIAL = """
+import io, sys, pyreadstat
+try:
+    pyreadstat.read_sav(io.BytesIO(sys.stdin.buffer.read()), user_missing=True, output_format="dict", row_limit=100)
+except Exception:
+    pass
+"""
+
 
 def recognises(source: Source) -> bool:
     return source.content.startswith((b"$FL2", b"$FL3"))
@@ -26,8 +37,11 @@ def read(source: Source) -> Sheet:
         try:
             return pyreadstat.read_sav(io.BytesIO(source.content), user_missing=True, output_format="dict", **options)
         except Exception:  # ReadStat has no one error for a damaged file
-            raise InputError("It is damaged, or is not an SPSS file.") from None
+            raise InputError(_DAMAGED) from None
 
+    # Some damage crashes ReadStat instead of raising an error, so another process goes first.
+    if subprocess.run([sys.executable, "-P", "-c", _TRIAL], input=source.content, capture_output=True).returncode:
+        raise InputError(_DAMAGED)
     about = load(metadataonly=True)[1]
     require_cells(about.number_rows or 0, about.number_columns)
     data, about = load(encoding=source.options.encoding)

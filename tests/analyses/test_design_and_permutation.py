@@ -5,6 +5,7 @@ import pytest
 
 from gmdesk.analyses.cases import Cases
 from gmdesk.core.options import Terms
+from gmdesk.figures.resampled import Binned
 from gmdesk.numerics.permutation import permutation_nulls
 from tests.support import close, reference, skeletons
 
@@ -46,3 +47,8 @@ def test_random_orders_keep_to_strata_whatever_the_block_size():
     small, large = (permutation_nulls(statistic, 30, 199, 5, strata=strata, bytes_each=size)[0] for size in (1e6, 0))
     assert small.values.tolist() == large.values.tolist()
     assert small.p() == 1 / 200
+
+
+def test_a_null_distribution_on_a_lattice_is_drawn_without_a_comb():
+    binned = Binned.of("", np.tile(np.arange(132) / 7, 30), 0)
+    assert set(binned.counts.tolist()) == {90}

@@ -89,6 +89,14 @@ def test_spss_labels_and_missing_values(tmp_path):
     assert (frame["g"].tolist(), frame["x"].dropna().tolist()) == (list("FMF"), [1, 2])
 
 
+def test_an_spss_file_that_crashes_its_library_is_refused(tmp_path):
+    content = bytearray(whole_file("a.sav", tmp_path))
+    content[180] = 255  # the type of the first variable
+    (tmp_path / "a.sav").write_bytes(content)
+    with pytest.raises(gmdesk.InputError, match="damaged"):
+        gmdesk.read(tmp_path / "a.sav")
+
+
 @pytest.mark.parametrize("name", [*TEXTS, "a.xlsx", "a.sav", "a.gmdesk"])
 @given(st.data())
 def test_a_damaged_file_is_read_or_refused_by_name(tmp_path, name, data):

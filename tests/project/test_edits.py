@@ -275,11 +275,12 @@ def test_numbers_do_not_replace_numbered_row_names():
     [
         ("a b\n1.5 2\n3 4\n", {"a": ["1.5", "3"], "b": ["2", "4"]}),
         ("a,b\n1.5,2\n3,4\n", {"a": ["1.5", "3"], "b": ["2", "4"]}),
+        ('site\tx\nBrno\t1\n"\t2\n"\t3\n', {"site": ["Brno"] * 3, "x": list("123")}),
         ("181,5\n176,2\n", {"A": ["181.5", "176.2"]}),
         ("the site\nSite 1\nSite 2\n", {"the site": ["Site 1", "Site 2"]}),
     ],
 )
-def test_pasting_text_without_tabs(text, expected):
+def test_pasting_text_that_no_spreadsheet_quoted(text, expected):
     assert cells(pasted(Sheet.of("s"), text)) == expected
 
 

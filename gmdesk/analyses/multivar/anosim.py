@@ -7,12 +7,12 @@ import numpy as np
 from gmdesk.analyses.base import Analysis
 from gmdesk.analyses.cases import Cases
 from gmdesk.analyses.common_options import Confidence, Permutations, Scale, Seed
+from gmdesk.analyses.comparison_tables import p_fields
 from gmdesk.analyses.distance_input import DistanceColumns, Metric, distances_of
 from gmdesk.analyses.multivariate_parts import (
     SKULL_MEASURES,
     Pairwise,
     Strata,
-    adjusted_p_fields,
     arrangements,
     null_plot,
     pair_fields,
@@ -114,6 +114,6 @@ class AnosimTest(Analysis):
             found[done] = test.null.observed, test.lower, test.upper, test.null.p()
         if np.isnan(found).all():
             return []
-        fields = [*matrix(("R", "CI lower", "CI upper"), found[:, :3]), *adjusted_p_fields(found[:, 3].tolist())]
+        fields = [*matrix(("R", "CI lower", "CI upper"), found[:, :3]), *p_fields(found[:, 3].tolist())]
         note = "The distances are ranked again within each pair of groups."
         return [Table("pairwise", "Pairs of groups", [*pair_fields(groups.names, pairs), *fields], note=note)]

@@ -6,8 +6,8 @@ import numpy as np
 from gmdesk.analyses.base import Analysis
 from gmdesk.analyses.cases import Cases, LeftOut, Matrix
 from gmdesk.analyses.common_options import Columns, Confidence, Permutations, Seed
+from gmdesk.analyses.comparison_tables import p_fields
 from gmdesk.analyses.multivariate_parts import (
-    adjusted_p_fields,
     distance_fields,
     null_plot,
     permutation_finding,
@@ -255,7 +255,7 @@ class HotellingT2(Analysis):
         fields += [
             numbers("CI upper", limits[1]),
             numbers("t", t),
-            *adjusted_p_fields((2 * special.stdtr(df, -np.abs(t))).tolist()),
+            *p_fields((2 * special.stdtr(df, -np.abs(t))).tolist()),
         ]
         note = f"The difference is {what}. The intervals hold together with {level} confidence (Bonferroni)."
         plot = LoadingsPlot(

@@ -5,7 +5,8 @@ import numpy as np
 from gmdesk.analyses.base import Analysis
 from gmdesk.analyses.cases import Cases
 from gmdesk.analyses.common_options import Columns
-from gmdesk.analyses.multivariate_parts import adjusted_p_fields, rank_notes, require_group_sizes
+from gmdesk.analyses.comparison_tables import p_fields
+from gmdesk.analyses.multivariate_parts import rank_notes, require_group_sizes
 from gmdesk.analyses.score_plots import specimen_table
 from gmdesk.core.options import Group, Number
 from gmdesk.core.progress import Progress
@@ -63,7 +64,7 @@ class Mahalanobis(Analysis):
         fields = [
             numbers("D", np.sqrt(squared[order])),
             numbers("D²", squared[order]),
-            *adjusted_p_fields(p[order].tolist()),
+            *p_fields(p[order].tolist()),
         ]
         if not data.shapes:
             deviations = np.abs(pooled.standardised[order]).argmax(axis=1)

@@ -6,10 +6,10 @@ from gmdesk.analyses.anova_tables import anova_table
 from gmdesk.analyses.base import Analysis
 from gmdesk.analyses.cases import Cases, Matrix
 from gmdesk.analyses.common_options import Columns, Confidence, ModelTerms, SumsOfSquares
+from gmdesk.analyses.comparison_tables import p_fields
 from gmdesk.analyses.model_terms import origin_notes, require_apart
 from gmdesk.analyses.multivariate_parts import (
     SKULL_MEASURES,
-    adjusted_p_fields,
     distance_fields,
     pair_fields,
     rank_notes,
@@ -142,7 +142,7 @@ class Manova(Analysis):
             *pair_fields(names, found),
             *distance_fields(distances, self.confidence),
             *t_squared_fields(distances)[:2],
-            *adjusted_p_fields([each.effect.p for each in distances]),
+            *p_fields([each.effect.p for each in distances]),
         ]
         means = "means adjusted for the other terms" if len(design.blocks) > 1 else "means"
         effect = distances[0].effect

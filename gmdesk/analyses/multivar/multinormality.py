@@ -3,7 +3,8 @@ import numpy as np
 from gmdesk.analyses.base import Analysis
 from gmdesk.analyses.cases import Cases
 from gmdesk.analyses.common_options import Columns, SplitBy
-from gmdesk.analyses.multivariate_parts import SKULL_MEASURES, adjusted_p_fields, rank_notes, require_group_sizes
+from gmdesk.analyses.comparison_tables import p_fields
+from gmdesk.analyses.multivariate_parts import SKULL_MEASURES, rank_notes, require_group_sizes
 from gmdesk.core.progress import Progress
 from gmdesk.core.report import NextStep, Report, Table, finding, matrix, numbers, p_values, texts
 from gmdesk.core.words import listing
@@ -52,7 +53,7 @@ class Multinormality(Analysis):
                 "mardia",
                 "Mardia's tests",
                 [*named, *matrix(("n", "Dimensions"), np.array(sizes), "count"),
-                 *matrix(("Value", "Expected", "Statistic", "df"), values), *adjusted_p_fields(p)],
+                 *matrix(("Value", "Expected", "Statistic", "df"), values), *p_fields(p)],
                 note="Expected is the mean in normal samples of this size. The statistic is χ² for skewness and z for "
                 "kurtosis, both corrected for sample size.",
             ),

@@ -8,13 +8,13 @@ import numpy as np
 from gmdesk.analyses.base import Analysis
 from gmdesk.analyses.cases import Cases
 from gmdesk.analyses.common_options import Confidence, ModelTerms, Permutations, Scale, Seed, SumsOfSquares
+from gmdesk.analyses.comparison_tables import p_fields
 from gmdesk.analyses.distance_input import DistanceColumns, Metric, distances_of
 from gmdesk.analyses.model_terms import origin_notes
 from gmdesk.analyses.multivariate_parts import (
     SKULL_MEASURES,
     Pairwise,
     Strata,
-    adjusted_p_fields,
     arrangements,
     null_plot,
     pair_fields,
@@ -144,7 +144,7 @@ class Permanova(Analysis):
             *pair_fields(groups.names, pairs),
             shares("R²", r2),
             numbers("Pseudo-F", f),
-            *adjusted_p_fields(p.tolist()),
+            *p_fields(p.tolist()),
         ]
         note = "The same model on the rows of the two groups." + " It does not fit those left empty." * bool(
             np.isnan(p).any()
