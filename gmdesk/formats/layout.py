@@ -113,7 +113,9 @@ def _is_numbered_header(row: list[str], below: list[list[str]], numeric: np.typi
     for cell, under, is_numeric in zip(row, zip(*below, strict=True), numeric, strict=False):
         if is_numeric:
             values, top = [value for value in map(parse_number, under) if value == value], parse_number(cell)
-            far.append(top % 1 == 0 and not min(values) - abs(min(values)) / 2 <= top <= 2 * max(values))
+            far.append(
+                bool(values) and top % 1 == 0 and not min(values) - abs(min(values)) / 2 <= top <= 2 * max(values)
+            )
         elif any(under):
             odd_words.append(cell.isalpha() and cell not in under and _pattern(cell) not in map(_pattern, under))
     return any(odd_words) and sum(far) > len(far) / 2 and len(below) > 1
