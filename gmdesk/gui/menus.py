@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QApplication, QMenu
 
 from gmdesk.analyses.catalogue import entries
 from gmdesk.formats.examples import examples
@@ -55,6 +55,7 @@ def file_menu(window: "MainWindow") -> list[Item]:
         Command("E&xport the sheet…", files.ask_export),
         None,
         Command("&Close", window.close, Key.Close),
+        Command("&Quit", QApplication.closeAllWindows, "Ctrl+Q"),
     ]
 
 

@@ -221,7 +221,7 @@ def test_convert_writes_the_promised_csv(tmp_path):
     [
         ("x,note\n1,worn; left\n2,worn; right\n", "note", ["worn; left", "worn; right"]),
         ('1,"a\nb",5\n2,"c\nd",6\n', "C", ["5", "6"]),
-        ("F,181\nM,190*\n", "B", ["181", "190*"]),
+        ("F,181\nM,190*\n", "A", ["181", "190*"]),
         ("A1\nA2\nA3\n", "A", ["A1", "A2", "A3"]),
         ("\n190\n178\n", "A", ["", "190", "178"]),
         ("F,181*\nM,190\nF,175\nM,188\n", "B", ["181*", "190", "175", "188"]),

@@ -289,3 +289,25 @@ def test_text_in_a_number_column_is_named_and_kept(app):
     assert "'17O' in GOL (row A2)" in view.notes.text()
     assert table(view, "summary")["Mean"].tolist() == [182.5]
     assert cells(app.sheet)["GOL"] == ["181.5", "17O", "176", "190"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\ta\tb\tc\td\na\t0\t1,5\t4\t9\nb\t1,5\t0\t3\t8\nc\t4\t3\t0\t7\nd\t9\t8\t7\t0\n",
+        "\ta\tb\tc\td\na\t0\t\t\t\nb\t1,5\t0\t\t\nc\t4\t3\t0\t\nd\t9\t8\t7\t0\n",
+        "0\t\t\t\n1,5\t0\t\t\n4\t3\t0\t\n9\t8\t7\t0\n",
+        "a\t0\t\t\t\nb\t1,5\t0\t\t\nc\t4\t3\t0\t\nd\t9\t8\t7\t0\n",
+    ],
+    ids=["square", "triangle", "bare triangle", "row names only"],
+)
+def test_a_pasted_distance_matrix_is_clustered_as_one(app, text):
+    app.paste(text)
+    close(table(app.run("cluster"), "merges")["Height"], [1.5, 3.5, 8])
+
+
+def test_a_matrix_that_lacks_its_first_row_is_refused_and_not_taken_for_data(app):
+    app.paste("\ta\tb\tc\nb\t1,5\t\t\nc\t4\t3\t\nd\t9\t8\t7\n")
+    app.accept(app.open_dialog("cluster"))
+    app.wait()
+    assert "give each specimen a row and a column" in app.banner.text
