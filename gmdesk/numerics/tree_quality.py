@@ -65,7 +65,7 @@ def tree_quality(space: Space, merges: Floats, counts: Sequence[int], progress: 
             moments += apart.sum(), apart @ apart, apart @ joins
         if end < n:
             far = block[:, end - start :]
-            up_to_end = np.maximum.accumulate(np.append(merge_after[start : end - 1], 0)[::-1])[::-1]
+            up_to_end = np.maximum.accumulate(np.pad(merge_after[start : end - 1], (0, 1))[::-1])[::-1]
             from_end = np.maximum.accumulate(merge_after[end - 1 :])
             # A row joins the leaves up to `reach` at its own merge, and those beyond at theirs.
             reach, beyond = np.searchsorted(from_end, up_to_end).tolist(), heights.take(from_end)
