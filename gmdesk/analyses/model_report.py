@@ -209,7 +209,7 @@ class Diagnostics:
 
 def _influence_notes(specimens: Specimens, cook: Floats, fit: str = "the fit") -> list[str]:
     heavy = listing(specimens.names[row] for row in np.flatnonzero(cook > 1))
-    return [f"Rows that move {fit} much by themselves (Cook's distance above 1): {heavy}."] * bool(heavy)
+    return [f"Row {heavy} can move {fit} much alone (Cook's distance above 1)."] * bool(heavy)
 
 
 def diagnostics_of_each(responses: Sequence[Diagnostics], tabled: Sequence[Diagnostics]) -> Report:

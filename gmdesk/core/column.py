@@ -112,6 +112,7 @@ class Column:
         """The column as groups, whatever its kind: 1 and 2 may well stand for the sexes."""
         by_number = ~np.isnan(self.values) & ((self.codes == 0) | (self.kind == "number"))
         by_text = (self.codes != 0) & (self.kind != "number") & ~np.isin(self.numbers, self.missing_codes)
+        by_text |= self.flagged
         numbers, number_of_row = np.unique(self.values[by_number], return_inverse=True)
         used = np.flatnonzero(np.bincount(self.codes[by_text], minlength=1)).tolist()
         number_names = [spell(number) for number in numbers.tolist()]

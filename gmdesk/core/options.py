@@ -50,6 +50,8 @@ class Option:
 @dataclass(frozen=True, eq=False)
 class Flag(Option):
     def clean(self, value: Any) -> bool:
+        if isinstance(value, str) and value in ("yes", "no"):
+            return value == "yes"
         if not isinstance(value, bool | np.bool_):
             raise BadValue(f"must be True or False, not {quoted(str(value))}")
         return bool(value)

@@ -26,6 +26,7 @@ class Derivation:
     filter: str  # the sheet's at the time
     column_ids: tuple[str, ...]
     output: str = ""  # the title of what the analysis sent to the sheet
+    excluded: tuple[str, ...] = ()  # the names of the rows that were excluded by hand at the time
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -41,6 +42,7 @@ class Sheet:
     last_row_id: int = 0  # ids are never given out twice
     filter: str = ""  # a formula that rows must meet
     filtered: Bools | None = None  # the rows that do not; the project keeps it current
+    made_by: str = ""  # the transform that made it of another sheet
     derivations: tuple["Derivation", ...] = ()
     id: str = field(default_factory=new_id)
 

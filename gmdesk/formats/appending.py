@@ -11,9 +11,10 @@ from gmdesk.core.landmarks import HAS_SCALE
 from gmdesk.core.limits import require_cells
 from gmdesk.core.sheet import Sheet
 from gmdesk.core.words import distinct, listing, quoted
+from gmdesk.formats.cells import settle_case
 
 
-def append_sheets(name: str, sheets: Sequence[Sheet]) -> Sheet:
+def append_sheets(name: str, sheets: Sequence[Sheet], group_case: str | None = None) -> Sheet:
     """A last column says where each row came from."""
     if len(sheets) == 1:
         return sheets[0]
@@ -30,7 +31,7 @@ def append_sheets(name: str, sheets: Sequence[Sheet]) -> Sheet:
     parts = [{column.name: column for column in sheet.columns} for sheet in sheets]
     names = list(dict.fromkeys(key for part in parts for key in part))
     require_cells(sum(map(len, sheets)), len(names))
-    columns = [_stacked(sheets, [part.get(key) for part in parts]) for key in names]
+    columns = [settle_case(_stacked(sheets, [part.get(key) for part in parts]), group_case) for key in names]
     row_names = None
     if any(sheet.row_names is not None for sheet in sheets):
         row_names = _stacked(sheets, [sheet.row_names for sheet in sheets])
@@ -41,6 +42,12 @@ def append_sheets(name: str, sheets: Sequence[Sheet]) -> Sheet:
     notices = [notice for sheet in sheets for notice in sheet.notices]
     if partial := [quoted(key) for key in names if not all(key in part for part in parts)]:
         notices.append(f"Not every sheet has {listing(partial)}; the cells that they lack are empty.")
+    if mixed := [
+        quoted(key)
+        for key in names
+        if len({p[key].kind == "number" for p in parts if key in p and not p[key].blank.all()}) > 1
+    ]:
+        notices.append(f"{listing(mixed)} holds numbers in one sheet and text in another; recode one of them.")
     known = {each.name: each for sheet in reversed(sheets) for each in sheet.landmark_sets}
     if HAS_SCALE in names:
         known = {key: replace(each, has_scale=None) for key, each in known.items()}

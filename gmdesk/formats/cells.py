@@ -5,7 +5,6 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import compress
 
 import numpy as np
 
@@ -25,7 +24,9 @@ from gmdesk.core.words import quoted
 from gmdesk.formats.inert_text import as_typed
 
 _ID_HEADER = re.compile(
-    r"(?i)(?<![^\W_])(id|no|nr|number|grave|burial|tomb|context|specimen|sample|inv|hrob|grab)(?![^\W_])"
+    r"(grave|burial|tomb|skeleton|individual|ind|context|feature|specimen|sample|inventory|hrob|grab|id)"
+    r"([ ._-]?(id|no|nr|number))?\.?",
+    re.IGNORECASE,
 )
 # A unit is dropped only if it is the same in every cell.
 _WITH_UNIT = re.compile(r"[-−0-9.,]*[0-9]( ?(?:[mcµ]m|k?g|cc|ml)[²³]?| m|°)")
@@ -78,10 +79,9 @@ class Cells:
 
     def _kind(self) -> Kind:
         is_number = ~np.isnan(self.numbers)
-        if _ID_HEADER.search(self.name) and len(np.unique(self.numbers[is_number])) < len(
-            set(compress(self.texts, is_number))
-        ):
-            self._has_identifiers = True  # graves 1.1 and 1.10
+        if _ID_HEADER.fullmatch(self.name):  # graves 1.10 and 12a
+            odd = (text for text in self.texts if not means_missing(text))
+            self._has_identifiers |= any(not re.fullmatch(r"[0-9]+([.,][0-9]*[1-9]|\.0)?", text) for text in odd)
         if is_number.all() and not self._has_identifiers:
             return "number"
         rows = np.bincount(self.codes, minlength=len(self.texts))

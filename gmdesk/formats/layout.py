@@ -63,10 +63,14 @@ def find_layout(grid: Objects, header: bool | None = None) -> Layout:
     start = next((int(row) for row in wide if numbered[row] > worded[row]), len(cells))
     above = [int(row) for row in rows if row < start and worded[row] > numbered[row]]
     if numeric.any() and above:
-        named = max(
-            above,
-            key=lambda row: (not _is_units(cells[row], numeric), int(words[row].sum()), -numbers[row].sum()),
-        )
+
+        def likeness_to_header(row: int) -> tuple[bool, bool, int, int]:
+            # The corner may be empty, and a word that recurs in its column is a value.
+            texts = np.flatnonzero(words[row] & ~numeric)
+            recurs = any(cells[row][at] == cells[other][at] for at in texts for other in rows[rows >= start])
+            return not _is_units(cells[row], numeric), not recurs, int(words[row, 1:].sum()), -numbers[row].sum()
+
+        named = max(above, key=likeness_to_header)
         units = named + 1 < len(cells) and _is_units(cells[named + 1], numeric)
         return Layout(named, named + 1 + units)
     if header or _is_header_by_itself(cells, first, rows[rows > first], numeric, numbers):

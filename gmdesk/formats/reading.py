@@ -49,7 +49,7 @@ _TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".sav")
 
 def read_file(path: Path, options: ReadOptions, progress: Progress = silent) -> Sheet:
     """A file, or all the files of a folder as one sheet."""
-    return append_sheets(path.stem, read_files([path], options, progress))
+    return append_sheets(path.stem, read_files([path], options, progress), options.group_case)
 
 
 def read_files(paths: Sequence[Path], options: ReadOptions, progress: Progress = silent) -> list[Sheet]:
@@ -70,7 +70,7 @@ def read_files(paths: Sequence[Path], options: ReadOptions, progress: Progress =
     for _, table in found:
         if isinstance(table, Sheet):
             alike.setdefault(frozenset(table.by_name), []).append(table)
-    sheets += [append_sheets(common.resolve().stem, group) for group in alike.values()]
+    sheets += [append_sheets(common.resolve().stem, group, options.group_case) for group in alike.values()]
     return [_with_settings(sheet, options) for sheet in sheets]
 
 

@@ -27,7 +27,11 @@ class TransformCommands:
 
         def run(transform: Transform) -> None:
             other = others.get(transform.options().get("other", ""))
-            task = Task(owner.title, partial(self._add, sheet.id, transform), self._workspace.banner.complain)
+            task = Task(
+                owner.title,
+                partial(self._add, sheet.id, transform),
+                lambda error: self._workspace.settle(error, transform, run),
+            )
             part = sheet if owner.makes_sheet else needed_part(transform, sheet)
             self._workspace.jobs.start(task, partial(transform.make, part, other))
 

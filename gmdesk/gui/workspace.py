@@ -1,17 +1,20 @@
 """What the parts of one window share: its document, its jobs, and where messages go."""
 
 from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 from PySide6.QtWidgets import QMainWindow
 
+from gmdesk.core.configurable import Configurable
 from gmdesk.core.errors import AmbiguousInput, InputError
 from gmdesk.core.sheet import Sheet
-from gmdesk.formats.source import ReadOptions
 from gmdesk.gui.banner import Banner
 from gmdesk.gui.dialogs.questions import ask
 from gmdesk.gui.document import Document
 from gmdesk.gui.jobs import Jobs
 from gmdesk.gui.runner import Runner
+
+Settings = TypeVar("Settings", bound=Configurable)
 
 
 class Workspace:
@@ -49,7 +52,7 @@ class Workspace:
         )
         self.banner.say(" ".join(shown), more) if notices else self.banner.clear()
 
-    def settle(self, error: InputError, options: ReadOptions, read_again: Callable[[ReadOptions], object]) -> None:
+    def settle(self, error: InputError, options: Settings, read_again: Callable[[Settings], object]) -> None:
         """Asks what is ambiguous about a file or a paste; any other fault is just said."""
         if not isinstance(error, AmbiguousInput):
             self.banner.complain(error)

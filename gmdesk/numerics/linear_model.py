@@ -93,9 +93,6 @@ class LinearFit:
         whitened = (x - self.x_mean) @ self.whitening
         return np.asarray(self.sigma * np.sqrt(self.has_intercept / self.n + (whitened**2).sum(axis=1)))
 
-    def prediction_se(self, x: Floats) -> Floats:
-        return np.hypot(self.mean_se(x), self.sigma)
-
 
 def fit_linear(x: Floats, y: Floats, intercept: bool = True) -> LinearFit:
     """`x` is rows x predictors, of full rank once centred."""

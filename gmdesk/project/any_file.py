@@ -23,7 +23,7 @@ def read_sheet(paths: Sequence[Path], options: ReadOptions) -> Sheet:
         raise InputError(
             "Some of the files hold landmarks and some do not; to match them by ID, use the join transform."
         )
-    return append_sheets(paths[0].stem, sheets)
+    return append_sheets(paths[0].stem, sheets, options.group_case)
 
 
 def write_sheet(sheet: Sheet, path: Path) -> list[str]:

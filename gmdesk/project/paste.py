@@ -7,10 +7,11 @@ import numpy as np
 
 from gmdesk.core.arrays import Ints, Objects
 from gmdesk.core.column import Column
+from gmdesk.core.errors import AmbiguousInput
 from gmdesk.core.progress import Progress, silent, stage
 from gmdesk.core.sheet import Sheet
 from gmdesk.core.spelling import MARKS, DecimalMark
-from gmdesk.core.words import distinct
+from gmdesk.core.words import distinct, quoted
 from gmdesk.formats.cells import Cells, settle_case, settle_decimal_mark
 from gmdesk.formats.clipboard import Clip
 from gmdesk.formats.layout import is_annotated_number, names_rows
@@ -78,9 +79,14 @@ def paste(
         sheet = set_row_names(sheet, row, cells.pop(0).column("text"))
         del first[0]
 
+    names = [column.name for column in sheet.columns[index : index + len(cells)]]
+    if has_header and sorted(first) == sorted(names):  # the same columns in another order
+        first, cells = names, [cells[first.index(name)] for name in names]
     sheet = grown(sheet, row + len(body), index + len(cells))
     columns = list(sheet.columns)
-    taken = set(sheet.by_name)
+    taken = sheet.by_name.keys() - {
+        old.name for old, title in zip(columns[index:], first, strict=False) if has_header and title
+    }
     for at, (title, pasted) in enumerate(zip(first, cells, strict=True), index):
         old = columns[at]
         new = old.put(
@@ -88,9 +94,9 @@ def paste(
         )
         if old.blank.all():
             new = replace(new, kind=pasted.kind)
-        if has_header and title and title != old.name and (old.blank.all() or title not in taken):
-            taken.discard(old.name)
-            new = replace(new, name=distinct([title], taken)[0])
+        if has_header and title:
+            wanted = title if old.blank.all() or title not in taken else old.name
+            new = replace(new, name=distinct([wanted], taken)[0])
             taken.add(new.name)
         columns[at] = new if _has_twins(old) else settle_case(new, options.group_case)
     return sheet.with_columns(columns)
@@ -120,14 +126,20 @@ def _has_header(sheet: Sheet, grid: Objects, first: list[str], row: int, index: 
     targets = sheet.columns[index : index + len(first)]
     if len(grid) > 1 and first == [column.name for column in targets]:
         return True
-    if row > 0 or len(grid) in (1, len(sheet)):  # a value for every row leaves no room for a header
+    if row > 0 or len(grid) == 1:
         return False
     if len(grid) == len(sheet) + 1 and all(name in sheet.by_name for name in first):
         return True
     top, below = (np.array([_is_numeric(cells) for cells in part.T[:50]]) for part in (grid[:1], grid[1:50]))
     words_over_numbers = int((~top & below).sum()) * (not (top & below).any())
     one_row_longer = len(grid) == len(sheet) + 1
-    if all(column.blank.all() for column in targets):
+    is_new = all(column.blank.all() for column in targets)
+    if len(grid) == len(sheet) and words_over_numbers > (not is_new):
+        answers = {"yes": "it is a column name", "no": "it is a value"}
+        raise AmbiguousInput(
+            f"The paste has as many rows as the sheet, but starts with {quoted(' '.join(first))}.", "header", answers
+        )
+    if is_new:
         return bool(words_over_numbers or (one_row_longer and not top.all()))
     # Over data, one word at the top is more likely a value than a name.
     return words_over_numbers > (not one_row_longer)

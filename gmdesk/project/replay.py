@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from gmdesk.core.arrays import Bools
 from gmdesk.core.errors import InputError
 from gmdesk.core.sheet import Sheet
 from gmdesk.core.words import listing, quoted
@@ -50,18 +51,33 @@ def _prepared_like(old: Sheet, data: Sheet, notices: list[str]) -> Sheet:
     settings = {(each.name, len(each.column_ids)): each for each in old.landmark_sets}
     sets = (replace(settings.get((e.name, len(e.column_ids)), e), column_ids=e.column_ids) for e in sheet.landmark_sets)
     sheet = replace(sheet, id=old.id, landmark_sets=tuple(sets))
-    if old.excluded.any():
-        if old.row_names is None or sheet.row_names is None:
-            notices.append("Rows that were excluded by hand cannot be found in data without row names; all are used.")
-        else:
-            names = old.names_of(np.flatnonzero(old.excluded))
-            sheet = replace(sheet, excluded=sheet.excluded | np.isin(sheet.row_names.cells(), names))
-            notices.append(f"As in the project, these are excluded: {listing(names)}.")
+    for each in old.landmark_sets:
+        if (new := sheet.landmark_set(each.name)) and len(new.column_ids) != len(each.column_ids):
+            raise InputError(f"The project has {each.count} points in {each.name}, and the new data have {new.count}.")
+    if old.made_by:
+        notices.append(
+            f"The project's sheet was made by the transform {old.made_by}; the new data are used as they are."
+        )
+    as_read = sheet.excluded
+
+    def excluding(names: tuple[str, ...]) -> Bools:
+        if not names:
+            return as_read
+        if old.row_names is None or sheet.row_names is None or np.isin(old.row_names.cells(), names).sum() > len(names):
+            raise InputError("Rows were excluded by hand, and have no names of their own to find them by in new data.")
+        return as_read | np.isin(sheet.row_names.cells(), names)
+
     for derivation in old.derivations:
         names = tuple(old.by_id[each].name if each in old.by_id else "" for each in derivation.column_ids)
+        maker = maker_of(derivation)
+        if reused := set(names).intersection(maker.mentions()):
+            raise InputError(
+                f"{quoted(reused.pop())} was made of a column of the same name, so new data could be either."
+            )
         if any(name and name not in sheet.by_name for name in names):
-            maker = maker_of(derivation)
-            sheet = with_filter_applied(replace(sheet, filter=derivation.filter))
+            sheet = with_filter_applied(
+                replace(sheet, filter=derivation.filter, excluded=excluding(derivation.excluded))
+            )
             if isinstance(maker, Transform):
                 made = maker.make(sheet).columns
             else:
@@ -71,4 +87,6 @@ def _prepared_like(old: Sheet, data: Sheet, notices: list[str]) -> Sheet:
                 kept = [replace(column, name=name) for column, name in zip(made.columns, names, strict=True) if name]
                 sheet = with_made_columns(sheet, maker, replace(made, columns=kept))
                 notices.append(f"Made again by {derivation.maker}: {listing(filter(None, names))}.")
-    return with_filter_applied(replace(sheet, filter=old.filter))
+    by_hand = old.names_of(np.flatnonzero(old.excluded))
+    notices += [f"As in the project, these are excluded: {listing(by_hand)}."] * bool(by_hand)
+    return with_filter_applied(replace(sheet, filter=old.filter, excluded=excluding(by_hand)))

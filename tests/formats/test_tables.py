@@ -257,3 +257,27 @@ def test_spaces_that_could_matter_are_asked_about(tmp_path, text, option):
 def test_numbers_stored_as_text_are_data_too(tmp_path):
     with pytest.raises(gmdesk.InputError, match="--sheet data"):
         gmdesk.read(workbook(tmp_path, data=[["x"], ["181,5"], ["190,5"]], means=[["x"], [3], [4]]))
+
+
+@pytest.mark.parametrize(
+    ("text", "column", "expected"),
+    [
+        (",sex,age\na,F,adult\nb,M,30\nc,M,41\nd,F,22\n", "age", ["adult", "30", "41", "22"]),
+        (",GOL,XCB\na,x,x\nb,170,130\nc,171,131\nd,172,132\n", "GOL", ["x", "170", "171", "172"]),
+        ("a,individual\n1,1.10\n2,1.2\n", "individual", ["1.10", "1.2"]),
+    ],
+)
+def test_a_first_specimen_with_words_and_a_decimal_id(tmp_path, text, column, expected):
+    assert cells(read_text(tmp_path, text))[column] == expected
+
+
+def test_an_odd_code_is_still_a_group(tmp_path):
+    assert read_text(tmp_path, "a,pit\n1,12\n2,12a\n3,13\n").column("pit").groups.labels() == ["12", "12a", "13"]
+
+
+def test_case_twins_across_files_are_asked_about(tmp_path):
+    for name, groups in (("a", "FMF"), ("b", "fmm")):
+        (tmp_path / f"{name}.csv").write_text("x,sex\n" + "".join(f"1,{each}\n" for each in groups))
+    with pytest.raises(gmdesk.InputError, match="--group-case"):
+        gmdesk.read(tmp_path)
+    assert len(gmdesk.read(tmp_path, group_case="merge").column("sex").groups.levels) == 2

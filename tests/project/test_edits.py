@@ -254,7 +254,7 @@ def test_a_formula_can_do_nothing_else(formula, said):
 @pytest.mark.parametrize(
     ("text", "column", "expected"),
     [
-        ("broken\n100\n101\n", 2, {"C": ["broken", "100", "101"]}),
+        ("GOL\tsex\n1\tF\n2\tF\n3\tM\n", 0, {"sex": list("FFM"), "GOL": list("123")}),
         ("181*\t139*\n190\t141\n", 1, {"GOL": ["181*", "190", "170"]}),
         ("GOL\n1\n2\n3\n", 0, {"sex": list("123"), "GOL": ["181.5", "?", "170"]}),
         ("3,5 cm\n4,5 cm\n", 1, {"GOL": ["3,5 cm", "4,5 cm", "170"]}),
@@ -303,3 +303,12 @@ def test_a_table_typed_with_its_header():
 def test_a_sheet_with_estimates_can_lose_all_its_rows_and_grow_again():
     sheet = edits.remove_rows(gmdesk.transform("impute", small(), columns="GOL", method="mean"), np.arange(3))
     assert cells(edits.sort_rows(edits.set_cell(sheet, 1, 2, "5"), [2]))["GOL imputed"] == ["5", ""]
+
+
+def test_a_word_over_a_new_column_as_long_as_the_sheet_is_asked_about():
+    with pytest.raises(gmdesk.InputError, match="starts with 'XCB'"):
+        pasted(small(), "XCB\n130\n131\n", 0, 2)
+    named = paste_clip(
+        small(), Clip("XCB\n130\n131\n"), 0, 2, ReadOptions().changed(header="yes"), ",", lambda share: None
+    )
+    assert cells(named)["XCB"] == ["130", "131", ""]

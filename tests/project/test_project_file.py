@@ -19,7 +19,7 @@ from gmdesk.project.replay import replay
 from gmdesk.project.result import compute
 from gmdesk.project.storage import Packer
 from gmdesk.project.transforms.base import with_made_columns
-from tests.support import REFERENCE, cells, close, reference, skeletons
+from tests.support import REFERENCE, cells, close, example, reference, skeletons
 
 ROOT = Path(__file__).parent.parent.parent
 
@@ -124,7 +124,7 @@ def test_replay_prepares_new_data_like_the_old(saved, tmp_path, capsys):
 
 
 def test_replay_names_the_result_that_cannot_run(saved, tmp_path, capsys):
-    (tmp_path / "new.csv").write_text("site,age\nAlba,20\nAlba,30\n")
+    (tmp_path / "new.csv").write_text("id,site,age\na,Alba,20\nb,Alba,30\n")
     assert main(["replay", str(saved[1]), "--data", str(tmp_path / "new.csv")]) == 2
     assert "Result 2 (My PCA) cannot run again: There is no column 'femur'" in capsys.readouterr().err
 
@@ -149,3 +149,23 @@ def test_a_project_opens_after_a_column_took_the_name_of_a_deleted_one(saved):
     save_project(project.with_sheet(edits.rename_column(project.sheets[0], 2, "femur")), path)
     again = open_project(path)
     assert again.is_stale(again.results[1])
+
+
+def summarised(sheet, column):
+    return Project((sheet,), (compute(analysis_class("summary").configured({"columns": column}), sheet),))
+
+
+def test_replay_excludes_rows_when_they_were_excluded():
+    sheet = edits.exclude_rows(gmdesk.transform("z-score", skeletons(), columns="age"), np.array([0]))
+    age = skeletons().numbers("age")
+    (result,), _ = replay(summarised(sheet, "z age"), skeletons())
+    close(result.report.findings[0].values["mean"], (age[1:].mean() - age.mean()) / age.std(ddof=1))
+
+
+def test_replay_refuses_what_it_cannot_repeat():
+    logged = edits.remove_columns(gmdesk.transform("log", skeletons(), columns="age"), [6])
+    with pytest.raises(gmdesk.InputError, match="column of the same name"):
+        replay(summarised(edits.rename_column(logged, 6, "age"), "age"), skeletons())
+    apes = example("ape-skulls")
+    with pytest.raises(gmdesk.InputError, match="7 points"):
+        replay(summarised(edits.remove_columns(apes, [16, 17]), "landmarks.size"), apes)

@@ -4,6 +4,7 @@ import pytest
 
 import gmdesk
 from gmdesk.cli import main
+from gmdesk.project import edits
 from tests.support import CASES, cells, close, example, reference, skeletons
 
 R = reference("transforms")
@@ -119,3 +120,14 @@ def test_filtered_z_scores_land_in_their_rows(tmp_path):
 def test_what_cannot_be_done_is_said(name, options, said):
     with pytest.raises(gmdesk.InputError, match=said):
         gmdesk.transform(name, pd.DataFrame({"x": [0, 1, 2], "same": 5, "g": list("aab")}), **options)
+
+
+def test_the_mean_fills_a_row_that_has_nothing_else():
+    filled = gmdesk.transform("impute", pd.DataFrame({"a": [1, np.nan, 5]}), columns="a", method="mean")
+    assert filled.numbers("a imputed").tolist() == [1, 3, 5]
+
+
+def test_a_join_never_gives_a_size_in_pixels():
+    first = gmdesk.read(CASES / "tps_empty_scale.tps")
+    second = edits.set_cell(edits.set_cell(first, 0, 6, "yes"), 1, 6, "no")
+    assert np.isnan(gmdesk.transform("join", first, other=second).numbers("landmarks (2).size")[1])

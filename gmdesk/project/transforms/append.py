@@ -2,7 +2,9 @@ from dataclasses import replace
 from typing import Annotated
 
 from gmdesk.analyses.cases import Cases
+from gmdesk.core.errors import AmbiguousInput
 from gmdesk.core.options import (
+    Choice,
     OtherSheet,
 )
 from gmdesk.core.sheet import Sheet
@@ -17,7 +19,12 @@ class Append(Transform):
     makes_sheet = True
 
     other: Annotated[str, OtherSheet("Sheet to append")]
+    twins: Annotated[str | None, Choice("Groups like F and f", {"merge": "Merge", "keep": "Keep apart"})] = None
 
     def apply(self, cases: Cases, other: Sheet) -> Made:
-        both = append_sheets(f"{cases.sheet.name} + {other.name}", [kept_rows(cases), replace(other, notices=())])
+        ours = replace(kept_rows(cases), notices=cases.sheet.notices)
+        try:
+            both = append_sheets(f"{cases.sheet.name} + {other.name}", [ours, other], self.twins)
+        except AmbiguousInput as error:
+            raise AmbiguousInput(error.question, "twins", error.answers) from None
         return Made(sheet=both, notes=both.notices)

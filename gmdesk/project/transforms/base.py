@@ -96,9 +96,11 @@ def named_column(sheet: Sheet, name: str | None, role: str) -> Column:
 def with_made_columns(sheet: Sheet, maker: Analysis, columns: NewColumns) -> Sheet:
     grown = send_to_sheet(sheet, columns)
     ids = tuple(column.id for column in grown.columns[len(sheet.columns) :])
-    derivation = Derivation(
-        maker.id(), maker.options(), sheet.filter, ids, "" if isinstance(maker, Transform) else columns.title
+    output, excluded = (
+        "" if isinstance(maker, Transform) else columns.title,
+        sheet.names_of(np.flatnonzero(sheet.excluded)),
     )
+    derivation = Derivation(maker.id(), maker.options(), sheet.filter, ids, output, excluded)
     return replace(grown, derivations=(*sheet.derivations, derivation))
 
 
@@ -107,4 +109,4 @@ def outcome(sheet: Sheet, transform: Transform, made: Made) -> Sheet:
     if made.columns is not None:
         return with_made_columns(sheet, transform, made.columns)
     assert made.sheet is not None
-    return replace(made.sheet, notices=tuple(made.notes))
+    return replace(made.sheet, notices=tuple(made.notes), made_by=transform.id())

@@ -25,6 +25,7 @@ class Impute(Transform):
     """Copies columns with their gaps filled by estimates, which are marked. Tests on them are overconfident."""
 
     title = "Impute missing values"
+    gaps = "kept"
 
     columns: Columns
     method: Annotated[str, Choice("Method", METHODS)] = "regression"
@@ -68,7 +69,7 @@ class Impute(Transform):
         patterns, pattern_of = np.unique(~np.isnan(wanted), axis=0, return_inverse=True)
         for number, has in enumerate(patterns):
             reference = known[~np.isnan(known[:, has]).any(axis=1)]
-            if len(reference) > has.sum() + 2:
+            if has.any() and len(reference) > has.sum() + 2:
                 (x_mean, x), (y_mean, y) = centre(reference[:, has]), centre(reference[:, index])
                 scale = np.where(x.any(axis=0), np.abs(x).max(axis=0), 1)
                 own = pattern_of.ravel() == number

@@ -4,7 +4,9 @@ from typing import Annotated
 import numpy as np
 
 from gmdesk.analyses.cases import Cases
+from gmdesk.core.column import Column
 from gmdesk.core.errors import InputError
+from gmdesk.core.landmarks import HAS_SCALE
 from gmdesk.core.limits import require_cells
 from gmdesk.core.options import (
     Key,
@@ -59,6 +61,11 @@ class Join(Transform):
                 strict=True,
             )
         ]
+        if HAS_SCALE in sheet.by_name and HAS_SCALE in other.by_name:  # one column speaks for both sets of landmarks
+            either = np.where(sheet.unscaled | other.unscaled[rows], "no", "yes").tolist()
+            sheet = sheet.with_columns(
+                Column.of_texts(HAS_SCALE, "text", either) if c.name == HAS_SCALE else c for c in sheet.columns
+            )
         # A specimen table reads best in front of the coordinates.
         columns = [*copies.values(), *sheet.columns] if sheet.landmark_sets else [*sheet.columns, *copies.values()]
         joined = Sheet.of(f"{sheet.name} + {other.name}", columns, sheet.row_names, [*sheet.landmark_sets, *sets])
