@@ -72,7 +72,8 @@ def fit_discriminant(values: Floats, codes: Ints, one_unit: bool = False, spare_
     shares, axes = np.linalg.eigh(within.T @ within)
     within_rank = int(np.count_nonzero(shares > 1e-13))
     components = None
-    if len(shares) > df - spare_df or within_rank < len(shares):
+    # With the last tenth of the degrees of freedom used up, even groups far apart are confused.
+    if len(shares) > df - spare_df - (df - spare_df) // 10 or within_rank < len(shares):
         components = max(1, min(within_rank, df // 2))
         basis, means, within = basis[:, :components], means[:, :components], within[:, :components]
         shares, axes = np.linalg.eigh(within.T @ within)

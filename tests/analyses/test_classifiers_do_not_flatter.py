@@ -231,3 +231,8 @@ def test_the_other_classifiers_explain_singular_data():
 def test_a_validation_that_cannot_work_is_refused(options, said):
     with pytest.raises(gmdesk.InputError, match=said):
         gmdesk.run("lda", skeletons(), columns=BONES, group="site", **options)
+
+
+@pytest.mark.parametrize("variables", [38, 40, 41, 42])
+def test_lda_tells_separate_groups_apart_when_variables_nearly_use_up_the_specimens(variables):
+    assert np.mean([validated("lda", noise(seed, variables, apart=1)) for seed in range(5)]) > 0.9

@@ -311,3 +311,12 @@ def test_a_matrix_that_lacks_its_first_row_is_refused_and_not_taken_for_data(app
     app.accept(app.open_dialog("cluster"))
     app.wait()
     assert "give each specimen a row and a column" in app.banner.text
+
+
+def test_a_random_sample_goes_into_an_empty_sheet_and_outliers_are_selected(app):
+    app.run("random-sample").buttons["To sheet"].menu().actions()[0].trigger()
+    assert len(app.sheet) > 9
+    app.paste("1000\n", 4, 0)
+    app.grid.select_block(0, 0, 0, 0)
+    app.run("outliers")
+    assert app.grid.selection().rows.tolist() == [4]
