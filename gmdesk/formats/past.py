@@ -18,20 +18,21 @@ from gmdesk.formats.layout import Layout
 from gmdesk.formats.source import Source
 from gmdesk.formats.table import sheet_from_grid
 
+_TYPES_LINE = re.compile(r"(?im)^: *\t[^\t\n]*\t[^\t\n]*\t *(-|group|ordinal|nominal|binary|string)? *(\t|$)")
 _COLOURS = ("Black", "Red", "Blue", "Green", "Purple", "Orange", "Brown", "Teal", "Gray")
 
 
 def recognises(source: Source) -> bool:
-    return re.match(r":\t|\.[ \t]+\S", source.head) is not None
+    return bool(_TYPES_LINE.search(source.head) or re.match(r"\.[ \t]+\S", source.head))
 
 
 def read(source: Source) -> Sheet:
     text = source.text
-    if text.startswith(":"):
-        grid = split(text, "\t", quoting=False)
+    if types_line := _TYPES_LINE.search(source.head):
+        grid = split(text[types_line.start() :], "\t", quoting=False)
         if len(grid) < 2 or grid.shape[1] < 4:
             raise InputError("It lacks PAST's line of column names.")
-        groups = {name.strip() for kind, name in grid[:2, 3:].T if kind.strip() in ("Group", "Nominal")}
+        groups = {name.strip() for kind, name in grid[:2, 3:].T if kind.strip().lower() in ("group", "nominal")}
         colours, table = grid[2:, 0], grid[1:, 2:]
     else:
         table, groups = split(text, "\t" if "\t" in source.head else " ", quoting=False), set()

@@ -1,11 +1,14 @@
 """What must hold for every classifier: chance on noise, no leak from the tested rows, and no hold of the unit."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import gmdesk
 from gmdesk.analyses.catalogue import analysis_class
+from gmdesk.core.lazy import psutil
 from gmdesk.core.marks import Points
 from gmdesk.formats.frame import sheet_from_frame
 from gmdesk.numerics.validation import splits, stratified_folds
@@ -236,3 +239,10 @@ def test_a_validation_that_cannot_work_is_refused(options, said):
 @pytest.mark.parametrize("variables", [38, 40, 41, 42])
 def test_lda_tells_separate_groups_apart_when_variables_nearly_use_up_the_specimens(variables):
     assert np.mean([validated("lda", noise(seed, variables, apart=1)) for seed in range(5)]) > 0.9
+
+
+@pytest.mark.parametrize("name", CLASSIFIERS)
+def test_too_little_memory_is_said_before_the_work_starts(name, monkeypatch):
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=1e6), raising=False)
+    with pytest.raises(gmdesk.InputError, match=r"Classifying 3,000 rows .* GB of memory"):
+        run(name, noise(0, 1000, sizes=(1000, 1000, 1000)))

@@ -199,3 +199,9 @@ def test_scales_stay_known_through_append_and_export(tmp_path):
     gmdesk.write(scaled, tmp_path / "c.tps")
     assert not gmdesk.read(tmp_path / "a.tps", tmp_path / "c.tps").unscaled.any()
     assert main(["convert", *(str(tmp_path / f"{name}.tps") for name in "abc")]) == 2  # the output was forgotten
+
+
+def test_a_past_file_under_a_title_and_with_stray_spaces(tmp_path):
+    edited = read_text(tmp_path, "Skulls\n\n" + PAST_3.replace(":", ": ").replace("Group", "GROUP"), "a.dat")
+    assert cells(edited) == {"id": ["skull 7", "8"], "sex": ["1", "?"], "GOL": ["181.5", "?"]}
+    assert edited.column("sex").kind == "group"

@@ -41,7 +41,7 @@ def test_the_preview_shows_the_reading_and_can_override_it(app):
 
 def test_the_preview_asks_what_is_ambiguous(app):
     preview = preview_of(app, CASES / "quoted_thousands.csv")
-    assert not preview.ok_button.isEnabled()
+    assert (preview.ok_button.isEnabled(), preview.cells.rowCount()) == (False, 2)
     preview.question.buttons["It is 1310"].click()
     app.qtbot.waitUntil(preview.ok_button.isEnabled, timeout=60_000)
     preview.ok_button.click()

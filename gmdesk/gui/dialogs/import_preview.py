@@ -108,16 +108,30 @@ class ImportPreview(QDialog):
         elif isinstance(outcome, InputError):
             self.question.complain(outcome)
         self.form.hide_options(self._unneeded)
-        self.cells.show_sheet(self._sheets[0] if self._sheets else Sheet.of(""))
+        self._show_cells(self._sheets)
+        self.summary.setText("\n".join(map(_describe, self._sheets[:4])))
+        self.ok_button.setEnabled(bool(self._sheets))
+        if self._sheets and not self.form.isAncestorOf(self.focusWidget() or self):
+            self.ok_button.setFocus()
+        if isinstance(outcome, AmbiguousInput):
+            self._show_meanwhile(self.form.configured(), outcome)
+
+    def _show_meanwhile(self, options: ReadOptions, error: InputError) -> None:
+        """One cannot answer a question about a file without seeing it, so it is read with the first answer."""
+        if isinstance(error, AmbiguousInput):
+            value, meaning = next(iter(answer_titles(error).items()))
+            options = options.changed(**{error.option: value})
+            self.summary.setText(self.summary.text() or f"Until you answer, it is shown as for '{meaning}'.")
+            task = Task("Reading", self._show_cells, partial(self._show_meanwhile, options))
+            self._task = self._jobs.start(task, partial(read_files, self._paths, options))
+
+    def _show_cells(self, sheets: list[Sheet]) -> None:
+        self.cells.show_sheet(sheets[0] if sheets else Sheet.of(""))
         for index in range(min(self.cells.columnCount(), 60)):
             self._table.setColumnWidth(index, self.cells.fitting_width(index, self._table))
         self._table.updateGeometries()
         for widget in (self._table, self._table.horizontalHeader(), self._table.verticalHeader()):
             widget.viewport().update()
-        self.summary.setText("\n".join(map(_describe, self._sheets[:4])))
-        self.ok_button.setEnabled(bool(self._sheets))
-        if self._sheets and not self.form.isAncestorOf(self.focusWidget() or self):
-            self.ok_button.setFocus()
 
 
 def _describe(sheet: Sheet) -> str:
