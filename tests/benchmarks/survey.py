@@ -42,6 +42,9 @@ def measured(case, settings):
     def out_of_time(*_):
         raise TimeoutError
 
+    def progress(_):
+        ticks.append(time.process_time())
+
     def peak():
         return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
@@ -55,9 +58,9 @@ def measured(case, settings):
     signal.setitimer(signal.ITIMER_PROF, settings.limit)
     try:
         if isinstance(analysis, Transform):
-            outcome(case.sheet, analysis, analysis.make(case.sheet, case.other))
+            outcome(case.sheet, analysis, analysis.make(case.sheet, case.other, progress))
         else:
-            result = compute(analysis, case.sheet, lambda _: ticks.append(time.process_time()))
+            result = compute(analysis, case.sheet, progress)
     except InputError as error:
         remark = f"refused: {error}"
     except Exception:  # a library may turn the TimeoutError into another

@@ -42,8 +42,10 @@ DIGITISED = {
     "wide-3d": Size(columns=300),
     "groups-3d": Size(rows=600, groups=30),
     "gaps-3d": Size(rows=600, gaps=0.05),
+    "dense-3d": Size(rows=100, columns=10_000),
+    "huge-3d": Size(rows=20_000),
 }
-EXTREME = ("crowded", "huge")  # only when they are named
+EXTREME = ("crowded", "huge", "dense-3d", "huge-3d")  # only when they are named
 OF_OUTLINES = ("elliptic-fourier", "resample-curves")
 OF_UNKNOWNS = ("identify", "estimate")  # a tenth of the rows lack what these predict
 OVERRIDES = {

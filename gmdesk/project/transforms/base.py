@@ -36,7 +36,7 @@ class Transform(Analysis):
         raise TypeError(f"{type(self).__name__} does not apply")
 
     def make(self, sheet: Sheet, other: Sheet | None = None, progress: Progress = silent) -> Made:
-        cases = self.cases(sheet)
+        cases = replace(self.cases(sheet), progress=progress)
         made = self.apply(cases, other or sheet)
         lost = [f"{len(each.ids)} left out ({each.reason})" for each in cases.left_out]
         return replace(made, notes=(*cases.notes, *made.notes, *([f"Rows: {listing(lost)}."] if lost else [])))
@@ -59,6 +59,7 @@ class ColumnTransform(Transform):
         parts = list(cases.groups(group).split()) if group else [(None, np.arange(len(cases)))]
         converted = np.full(data.values.shape, np.nan)
         for index, name in enumerate(data.names):
+            cases.progress(index / len(data.names))
             for level, rows in parts:
                 present = rows[~np.isnan(data.values[rows, index])]
                 try:
