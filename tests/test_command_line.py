@@ -2,11 +2,14 @@ import json
 import subprocess
 import sys
 from pathlib import Path
+from queue import Queue
+from types import SimpleNamespace
 
 import pytest
 from PIL import Image
 
 from gmdesk.cli import main
+from gmdesk.cli.terminal import shown_progress
 from tests.support import CASES, REFERENCE, close, reference
 
 ROOT = Path(__file__).parent.parent
@@ -67,6 +70,7 @@ def test_an_analysis_loads_no_qt_and_starts_no_process():
     script = f"""
 import multiprocessing, sys
 from gmdesk.cli import main
+from gmdesk.cli.terminal import shown_progress
 assert not {{"pandas", "scipy.special", "matplotlib"}} & set(sys.modules)
 assert main(["run", "regression", {DATA!r}, "--x", "femur", "--y", "tibia"]) == 0
 assert "PySide6" not in sys.modules and not multiprocessing.active_children()
@@ -77,11 +81,14 @@ assert "PySide6" not in sys.modules and not multiprocessing.active_children()
 def test_the_self_test_reports_a_fault(tmp_path):
     script = """
 import sys
+from queue import Queue
+from types import SimpleNamespace
 from gmdesk.analyses import catalogue
 only = {"boxplot": catalogue.entries()["boxplot"]}
 catalogue.entries = lambda: only
 only["boxplot"].load().example[1]["columns"] = [sys.argv[2]]
 from gmdesk.cli import main
+from gmdesk.cli.terminal import shown_progress
 sys.exit(main(["self-test", sys.argv[1]]))
 """
     for column, ok in (("nasal_height", True), ("no such column", False)):
@@ -96,4 +103,15 @@ def test_long_work_reports_progress_beside_its_output(capsys, monkeypatch):
     monkeypatch.setattr("gmdesk.cli.terminal._QUIET_SECONDS", 0)
     assert main(arguments) == 0
     long = capsys.readouterr()
-    assert (long.out, "%" in quick.err, "%" in long.err) == (quick.out, False, True)
+    assert (long.out, "PERMANOVA: " in quick.err, "PERMANOVA: " in long.err) == (quick.out, False, True)
+
+
+def test_the_clock_goes_on_while_the_work_says_nothing(monkeypatch):
+    seconds, written = iter(range(0, 10**6, 61)), Queue()
+    monkeypatch.setattr("gmdesk.cli.terminal._QUIET_SECONDS", 0)
+    monkeypatch.setattr("gmdesk.cli.terminal.time", SimpleNamespace(monotonic=lambda: next(seconds)))
+    monkeypatch.setattr("sys.stderr", SimpleNamespace(isatty=lambda: True, write=written.put, flush=lambda: None))
+    with shown_progress("SVM") as progress:
+        assert [written.get(timeout=60) for _ in range(4)] == ["SVM: 1:01", "\r", "SVM: 2:02", "\r"]
+        progress(0.4)
+        assert any(written.get(timeout=60).startswith("SVM:  40% after ") for _ in range(50))

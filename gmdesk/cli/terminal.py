@@ -2,12 +2,13 @@
 
 import json
 import sys
+import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from gmdesk.core.progress import Progress
+from gmdesk.core.progress import Progress, clock
 
 _QUIET_SECONDS = 2.0
 
@@ -24,16 +25,24 @@ def print_json(content: Mapping[str, Any] | Sequence[Any]) -> None:
 @contextmanager
 def shown_progress(title: str) -> Iterator[Progress]:
     """On standard error, once the work has proved long: one line that changes on a terminal, and a few in a log."""
-    on_terminal, due, width = bool(sys.stderr and sys.stderr.isatty()), time.monotonic() + _QUIET_SECONDS, 0
+    on_terminal, started = bool(sys.stderr and sys.stderr.isatty()), time.monotonic()
+    ended, done = threading.Event(), ""
 
-    def show(share: float) -> None:
-        nonlocal due, width
-        if time.monotonic() >= due:
-            due, width = time.monotonic() + (0.2 if on_terminal else 10), len(line := f"{title}: {share:4.0%}")
+    def note(share: float) -> None:
+        nonlocal done
+        done = f"{share:4.0%} after "
+
+    def show() -> None:
+        wait, line = _QUIET_SECONDS, ""
+        while not ended.wait(wait):
+            wait, line = 0.2 if on_terminal else 10, f"{title}: {done}{clock(time.monotonic() - started)}"
             print(line, end="\r" if on_terminal else "\n", file=sys.stderr, flush=True)
+        if on_terminal and line:
+            print(" " * len(line), end="\r", file=sys.stderr, flush=True)
 
+    (thread := threading.Thread(target=show, daemon=True)).start()
     try:
-        yield show
+        yield note
     finally:
-        if on_terminal and width:
-            print(" " * width, end="\r", file=sys.stderr, flush=True)
+        ended.set()
+        thread.join()

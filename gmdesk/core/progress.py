@@ -12,3 +12,8 @@ def silent(share: float) -> None:
 def stage(progress: Progress, start: float, end: float) -> Progress:
     """Progress for one part of the work, which covers `start` to `end` of the whole."""
     return lambda share: progress(start + share * (end - start))
+
+
+def clock(seconds: float) -> str:
+    """The time so far, which shows that work goes on even inside one long call of a library."""
+    return "{}:{:02}".format(*divmod(int(seconds), 60))

@@ -1,17 +1,20 @@
 """Work in other processes, as the window sees it: progress, Cancel, and answers on the window's thread."""
 
+import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QPushButton, QWidget
 
 from gmdesk.core.errors import InputError
+from gmdesk.core.progress import clock
 from gmdesk.gui.look import plain_label
 from gmdesk.worker import Job, Message, Work, Workers, in_thread
 
 _MS_BEFORE_WARMING = 400  # most jobs are over by then, and their process is free again
+_SECONDS_UNTIMED = 2
 
 
 @dataclass(eq=False)
@@ -23,6 +26,7 @@ class Task:
     is_shown: bool = True  # not for what the window does of its own accord, which Cancel must not reach
     share: float | None = None
     job: Job | None = None  # unless it runs on a thread
+    started: float = field(default_factory=time.monotonic)
 
 
 class Jobs(QObject):
@@ -101,6 +105,8 @@ class JobStatus(QWidget):
         layout.setContentsMargins(0, 0, 0, 0)
         for widget in (self._bar, self._title, self.cancel_button):
             layout.addWidget(widget)
+        self._ticking = QTimer(self, singleShot=True, interval=500)
+        self._ticking.timeout.connect(self._refresh)
         jobs.changed.connect(self._refresh)
         self.hide()
 
@@ -117,7 +123,10 @@ class JobStatus(QWidget):
         self.setVisible(bool(tasks))
         if tasks:
             task = tasks[-1]
-            self._title.setText(task.title + (f" (and {len(tasks) - 1} more)" if len(tasks) > 1 else ""))
+            seconds = time.monotonic() - task.started
+            so_far = f", {clock(seconds)}" * (seconds >= _SECONDS_UNTIMED)
+            self._title.setText(task.title + so_far + f" (and {len(tasks) - 1} more)" * (len(tasks) > 1))
+            self._ticking.start()
             self._bar.setRange(0, 0 if task.share is None else 100)
             self._bar.setValue(round(100 * (task.share or 0)))
             self.cancel_button.setVisible(task.cancellable)

@@ -159,8 +159,9 @@ def posteriors(squared: Floats, factor: float = 1) -> Floats:
 def rank_typicality(squared: Floats, own_squared: Floats, codes: Ints) -> Floats:
     """The share of each group that lies at least as far out when left out, counting the specimen itself."""
     sizes = np.bincount(codes)
-    further = np.array([np.bincount(codes[own_squared >= row[codes]], minlength=len(sizes)) for row in squared])
-    return np.asarray((further + 1) / (sizes + 1))
+    groups = np.split(own_squared[np.argsort(codes, kind="stable")], np.cumsum(sizes)[:-1])
+    nearer = np.array([np.sort(own).searchsorted(wanted) for own, wanted in zip(groups, squared.T, strict=True)])
+    return np.asarray((sizes - nearer.T + 1) / (sizes + 1))
 
 
 def size_needed(posterior: float) -> float:

@@ -7,6 +7,7 @@ import numpy as np
 import psutil
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel
 
 from gmdesk.core.column import Column
 from gmdesk.core.sheet import Sheet
@@ -35,6 +36,13 @@ def test_the_window_works_meanwhile_and_cancel_ends_the_process(app, clustering)
     app.qtbot.waitUntil(lambda: not clustering.is_running(), timeout=20_000)
     assert app.run("pca").result.rows_used == 15_000
     assert [result.analysis.id() for result in app.document.project.results] == ["summary", "pca"]
+
+
+def test_the_time_so_far_is_shown_while_the_work_says_nothing(app, clustering):
+    (task,) = app.window.workspace.jobs.tasks
+    task.started -= 180
+    app.qtbot.waitUntil(lambda: f"{task.title}, 3:" in app.window.job_status.findChild(QLabel).text(), timeout=20_000)
+    app.window.job_status.cancel_button.click()
 
 
 def test_a_killed_worker_is_reported_and_replaced(app, clustering):

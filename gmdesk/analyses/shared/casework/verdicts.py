@@ -11,7 +11,8 @@ from gmdesk.analyses.shared.casework.incomplete_cases import NO_REFERENCE, NO_VA
 from gmdesk.core.arrays import Bools, Floats, Ints
 from gmdesk.core.chance import seeded
 from gmdesk.core.lazy import special
-from gmdesk.core.progress import Progress
+from gmdesk.core.parallel import in_parallel
+from gmdesk.core.progress import Progress, silent, stage
 from gmdesk.core.report import Field, Table, counts, numbers, shares, texts
 from gmdesk.core.words import count, listing
 from gmdesk.figures.casework import Casework
@@ -74,50 +75,56 @@ class Answer:
 
 def identify_all(work: Casework, rule: Rule, remeasuring: Remeasuring | None, progress: Progress) -> list[Answer]:
     """Specimens with the same variables share a model."""
+    patterns, answers = list(work.reference.patterns(work.unknown)), dict[int, Answer]()
+    # Of several models, each is one step; a single one tells its own progress.
+    within = progress if len(patterns) == 1 else silent
+
+    def answer(pattern: tuple[Bools, Ints]) -> None:
+        has, members = pattern
+        found = _identify_alike(work, has, work.unknown[members], rule, remeasuring, within)
+        answers.update(zip(members.tolist(), found, strict=True))
+
+    in_parallel(answer, patterns, len(patterns), progress)
+    return [answers[row] for row in range(len(answers))]
+
+
+def _identify_alike(
+    work: Casework, has: Bools, raw: Floats, rule: Rule, remeasuring: Remeasuring | None, progress: Progress
+) -> list[Answer]:
     groups = work.specimens.groups
     assert groups is not None
-    names, answers = groups.names, dict[int, Answer]()
-    for has, members in work.reference.patterns(work.unknown):
-        step = partial(_part_done, progress, len(answers) / len(work.unknown), len(members) / len(work.unknown))
-        step(0)
-        variables, used = variables_used(work, has)
-        comparison = compare(work.reference, groups.codes, has) if variables else None
-        kept = len(comparison.codes) if comparison else 0
-        costly = _costly(work, has) if variables and 2 * kept < len(work.raw) else ()
-        lacking = [f"much of the reference lacks {listing(costly, 3, 'or')}"] * bool(costly)
-        if comparison is None:
-            answers |= dict.fromkeys(
-                members.tolist(), Answer(NO_REFERENCE if variables else NO_VARIABLE, variables, used, lacking)
-            )
-            continue
-        raw, checked, sizes = work.unknown[members], validate(comparison, step), comparison.model.sizes
-        squared, factor = comparison.squared_distances(raw), checked.tempering
-        found = verdicts(comparison, squared, factor, rule.posterior, rule.typicality).tolist()
-        columns = np.broadcast_arrays(
-            sizes, squared, posteriors(squared, factor), posteriors(squared), comparison.f_typicality(squared),
-            special.chdtrc(comparison.dimensions, squared),
-            rank_typicality(squared, checked.own_squared, comparison.codes), checked.right / sizes,
+    names, (variables, used) = groups.names, variables_used(work, has)
+    comparison = compare(work.reference, groups.codes, has) if variables else None
+    kept = len(comparison.codes) if comparison else 0
+    costly = _costly(work, has) if variables and 2 * kept < len(work.raw) else ()
+    lacking = [f"much of the reference lacks {listing(costly, 3, 'or')}"] * bool(costly)
+    if comparison is None:
+        return [Answer(NO_REFERENCE if variables else NO_VARIABLE, variables, used, lacking)] * len(raw)
+    validated = 0.2 if remeasuring else 1
+    checked, sizes = validate(comparison, stage(progress, 0, validated)), comparison.model.sizes
+    squared, factor = comparison.squared_distances(raw), checked.tempering
+    found = verdicts(comparison, squared, factor, rule.posterior, rule.typicality).tolist()
+    columns = np.broadcast_arrays(
+        sizes, squared, posteriors(squared, factor), posteriors(squared), comparison.f_typicality(squared),
+        special.chdtrc(comparison.dimensions, squared),
+        rank_typicality(squared, checked.own_squared, comparison.codes), checked.right / sizes,
+    )  # fmt: skip
+    by_group, of_model = np.stack(columns, axis=-1), _model_warnings(comparison, names)
+    small, answers = too_small(comparison, squared, rule.posterior).tolist(), []
+    for at, warnings in enumerate(shape_warnings(comparison.shared, raw)):
+        order, changes = np.argsort(squared[at]), math.nan
+        if small[at]:
+            warnings.append(f"{TOO_SMALL} ({listing(f'{sizes[c]} {names[comparison.groups[c]]}' for c in order[:2])})")
+        if remeasuring and remeasuring.tems[has].any():
+            stage(progress, validated, 1)(at / len(raw))
+            changes = _changes(comparison, raw[at], factor, rule, remeasuring, found[at])
+        answer = Answer(
+            WORDS.get(found[at]) or names[found[at]], variables, used, [*warnings, *lacking, *of_model],
+            found[at] >= 0, tuple(names[code] for code in comparison.groups[order].tolist()), by_group[at, order],
+            comparison.dimensions, sizes.sum(), checked.right.sum() / sizes.sum(), factor, changes, small[at], costly,
         )  # fmt: skip
-        by_group, of_model = np.stack(columns, axis=-1), _model_warnings(comparison, names)
-        small = too_small(comparison, squared, rule.posterior).tolist()
-        for at, (row, warnings) in enumerate(
-            zip(members.tolist(), shape_warnings(comparison.shared, raw), strict=True)
-        ):
-            order, changes = np.argsort(squared[at]), math.nan
-            if small[at]:
-                warnings.append(
-                    f"{TOO_SMALL} ({listing(f'{sizes[c]} {names[comparison.groups[c]]}' for c in order[:2])})"
-                )
-            if remeasuring and remeasuring.tems[has].any():
-                step(at / len(members))
-                changes = _changes(comparison, raw[at], factor, rule, remeasuring, found[at])
-            answers[row] = Answer(
-                WORDS.get(found[at]) or names[found[at]], variables, used, [*warnings, *lacking, *of_model],
-                found[at] >= 0, tuple(names[code] for code in comparison.groups[order].tolist()), by_group[at, order],
-                comparison.dimensions, sizes.sum(), checked.right.sum() / sizes.sum(), factor, changes,
-                small[at], costly,
-            )  # fmt: skip
-    return [answers[row] for row in range(len(answers))]
+        answers.append(answer)
+    return answers
 
 
 def _costly(work: Casework, has: Bools) -> tuple[str, ...]:
@@ -126,10 +133,6 @@ def _costly(work: Casework, has: Bools) -> tuple[str, ...]:
     gaps = absent.sum(axis=1)
     costly = (2 * absent.sum(axis=0) > len(absent)) | (absent[gaps == 1].sum(axis=0) > (gaps == 0).sum())
     return tuple(name for name, own in zip(work.block_names, costly, strict=True) if own)
-
-
-def _part_done(progress: Progress, start: float, length: float, share: float) -> None:
-    progress(start + length * share)
 
 
 def _changes(comparison: Comparison, raw: Floats, factor: float, rule: Rule, plan: Remeasuring, verdict: int) -> float:
