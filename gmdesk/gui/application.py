@@ -18,6 +18,7 @@ from gmdesk.core.references import bibliography
 from gmdesk.gui import faults
 from gmdesk.gui.idle import collect_garbage_here, in_turns
 from gmdesk.gui.main_window import WINDOWS, MainWindow
+from gmdesk.gui.theme import LegibleFusion
 
 _MS_FOR_MORE_FILES = 100
 _SECONDS_FOR_A_THREAD = 0.0005  # how long each call from Qt into Python may wait for the GIL; 0.005 unless set
@@ -64,7 +65,7 @@ def application() -> QApplication:
     if not (sys.platform == "darwin" and getattr(sys, "frozen", False)):  # gmdesk.app has its own
         app.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
     if sys.platform != "darwin":
-        app.setStyle("Fusion")  # it follows the light and dark themes on every Windows version
+        app.setStyle(LegibleFusion())  # it follows the light and dark themes on every Windows version
     return app
 
 

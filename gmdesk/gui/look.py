@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable
 from functools import cache
 
-from PySide6.QtCore import QLocale, QPointF, QSettings, Qt
+from PySide6.QtCore import QEvent, QLocale, QPointF, QSettings, Qt
 from PySide6.QtGui import QColor, QGuiApplication, QPainter, QPainterPath, QPalette, QPolygonF
 from PySide6.QtWidgets import QLabel, QTabBar, QToolButton, QWidget
 
@@ -14,7 +14,8 @@ from gmdesk.core.spelling import DecimalMark
 
 WARNING = "#e69f00"
 ERROR = "#d5361e"
-_INK_SHARES = {INK: 1.0, MUTED: 0.55, FAINT: 0.2, PAPER: 0.0}
+_INK_SHARES = {INK: 1.0, MUTED: 0.6, FAINT: 0.2, PAPER: 0.0}
+_ON_DARK = {"#0072b2": "#1a88cc", "#882255": "#d6447f", "#7060c8": "#8878e0", "#000000": "#f0f0f0"}
 
 
 def settings() -> QSettings:
@@ -31,11 +32,15 @@ def shown_decimal() -> DecimalMark:
     return "," if chosen == "comma" else "." if chosen == "point" else system_decimal()
 
 
+def is_dark() -> bool:
+    return QGuiApplication.palette().color(QPalette.ColorRole.Base).lightness() < 128
+
+
 def colour(name: str, opacity: float = 1) -> QColor:
     if name in _INK_SHARES:
         result = on_paper(QGuiApplication.palette().color(QPalette.ColorRole.Text), _INK_SHARES[name])
     else:
-        result = QColor(name)
+        result = QColor(_ON_DARK[name] if name in _ON_DARK and is_dark() else name)
     result.setAlphaF(opacity)
     return result
 
@@ -80,15 +85,33 @@ def paint_symbol(painter: QPainter, at: QPointF, size: float, symbol: str, fill:
     painter.restore()
 
 
+class _MutedLabel(QLabel):
+    """Themes make their own grey text too faint to read."""
+
+    def __init__(self, parent: QWidget | None) -> None:
+        super().__init__(parent)
+        self.setForegroundRole(QPalette.ColorRole.PlaceholderText)
+        self._take_ink()
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.PaletteChange:
+            self._take_ink()
+
+    def _take_ink(self) -> None:
+        palette = self.palette()
+        if palette.color(QPalette.ColorRole.PlaceholderText) != (ink := colour(INK, 0.66)):
+            palette.setColor(QPalette.ColorRole.PlaceholderText, ink)
+            self.setPalette(palette)
+
+
 def plain_label(text: str = "", muted: bool = False, parent: QWidget | None = None) -> QLabel:
     """A wrapping label that never takes a user's text for HTML."""
-    label = QLabel(parent)
+    label = _MutedLabel(parent) if muted else QLabel(parent)
     label.setTextFormat(Qt.TextFormat.PlainText)
     label.setText(text)
     label.setWordWrap(True)
     label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-    if muted:
-        label.setForegroundRole(QPalette.ColorRole.PlaceholderText)
     return label
 
 

@@ -6,7 +6,19 @@ from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QFrame, QLayout, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QFrame,
+    QLayout,
+    QScrollArea,
+    QStyle,
+    QStyleOptionToolButton,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
 
 from gmdesk.core.configurable import Configurable, in_dialog_words
 from gmdesk.core.errors import InputError
@@ -14,10 +26,24 @@ from gmdesk.core.options import Variable
 from gmdesk.gui.banner import Banner
 from gmdesk.gui.dialogs.editors import Editor, editor_for
 from gmdesk.gui.jobs import Jobs, Task
-from gmdesk.gui.look import WARNING, flat_button, plain_label
+from gmdesk.gui.look import WARNING, plain_label
 from gmdesk.gui.tab_order import move_focus
 
 _WIDTH = 440
+
+
+class _Fold(QToolButton):
+    """Its arrow shows that it is open, so it is not drawn pressed. A style sheet would miss a change of theme."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__(autoRaise=True, toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.setText(text)
+        self.setAccessibleName(text)
+        self.setCheckable(True)
+
+    def initStyleOption(self, option: QStyleOptionToolButton) -> None:
+        super().initStyleOption(option)
+        option.state &= ~QStyle.StateFlag.State_On
 
 
 class OptionForm(QWidget):
@@ -38,10 +64,7 @@ class OptionForm(QWidget):
             name: editor_for(option, (offered or {}).get(name, subject)) for name, option in owner.declared().items()
         }
         rare = [editor for editor in self.editors.values() if editor.option.kind.rare]
-        self.more = flat_button("More options")
-        self.more.setCheckable(True)
-        self.more.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self.more.setStyleSheet("QToolButton { border: none; background: transparent; }")
+        self.more = _Fold("More options")
         self._form = QFormLayout(self)
         self._form.setContentsMargins(0, 0, 0, 0)
         self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)

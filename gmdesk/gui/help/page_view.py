@@ -21,7 +21,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QFrame, QTextBrowser, QTextEdit
 
 from gmdesk.gui.help.pages import CONTENTS, Place, anchor_of, text_of
-from gmdesk.gui.look import WARNING, on_paper
+from gmdesk.gui.look import WARNING, is_dark, on_paper
 
 _Feature = QTextDocument.MarkdownFeature
 _MARGIN = 22
@@ -143,8 +143,7 @@ class PageView(QTextBrowser):
 
     def _link_colour(self) -> QColor:
         """Some dark palettes keep the light one's deep blue."""
-        is_dark = self.palette().color(QPalette.ColorRole.Base).lightness() < 128
-        return QColor("#7db7ff" if is_dark else "#0b57c2")
+        return QColor("#7db7ff" if is_dark() else "#0b57c2")
 
     def _fitted_image(self, block: QTextBlock, style: QTextCharFormat) -> QTextCharFormat:
         self._has_images, document = True, block.document()
