@@ -168,7 +168,8 @@ class Figure:
     legend: tuple[Key, ...] = ()
     specimens: Specimens | None = None
     equal_scales: bool = False
-    caption: str = ""
+    caption: str = ""  # what a reader must know; files and reports keep it
+    hint: str = ""  # what one can do with it on screen
     height: float = 1  # relative to the usual height
     # The rest is set by `figures.finish`.
     title: str = ""
@@ -180,6 +181,9 @@ class Figure:
         if self.specimens is None:
             return []
         return [mark for mark in self.marks if isinstance(mark, Points) and mark.rows is not None]
+
+    def noting(self, *sentences: str) -> "Figure":
+        return replace(self, caption=" ".join(filter(None, (self.caption, *sentences))))
 
     def zoomed(self, spans: tuple[Span, Span] | None) -> "Figure":
         if spans is None:

@@ -1,7 +1,6 @@
 """Reports of results, as Word, HTML, PDF or Excel files."""
 
 import itertools
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePath
@@ -32,7 +31,6 @@ STALE = "Out of date: its data or options have changed since it ran."
 _DPI = 300
 _MOST_COMPARISONS = 12
 _MOST_SPECIMENS_IN_PLACE = 60  # pages of scores would part a result from its methods
-_ABOUT_THE_MOUSE = re.compile(r"(?:^|(?<=\.) )(?:Drag|Click|Point at)\b[^.]*\.")
 
 
 @dataclass(frozen=True)
@@ -107,7 +105,7 @@ def compose(
             figure = finished(plot, decimal)
             png = page_bytes([figure], "png", Page(layout.figure_mm, _DPI, decimal))
             notices.extend(letter_notices([figure], "png"))
-            note = printable(f"{_ABOUT_THE_MOUSE.sub('', figure.caption).strip()} {more}".strip())
+            note = printable(f"{figure.caption} {more}".strip())
             yield Picture(printable(f"Figure {number}. {caption}"), png, layout.figure_mm, note)
         for table in report.tables:
             shown = ShownTable(table, decimal, result.digits_of(table))

@@ -13,7 +13,7 @@ from gmdesk.core.report import Plot
 from gmdesk.figures.histogram import Arrangement, Histogram
 from gmdesk.figures.ordination import ScorePlot
 from gmdesk.figures.scatter import group_keys, specimen_marks
-from gmdesk.numerics.distribution_shape import bin_edges, normal_density
+from gmdesk.numerics.distribution_shape import normal_density
 
 MOST_CLUSTERS = 1000
 _MOST_BARS = 400
@@ -48,7 +48,7 @@ class ElbowPlot(Plot):
             Axis("Share explained, or silhouette", span=(min(0, float(np.nanmin(self.silhouettes))) - 0.04, 1.12)),
             tuple(marks),
             legend=(Key("Variance explained", COLOURS[0], "circle"), Key("Mean silhouette", COLOURS[1], "triangle")),
-            caption="Drag the dashed line to choose another number.",
+            hint="Drag the dashed line to choose another number.",
         )
 
     def dragged(self, option: str, position: float) -> int:
@@ -116,14 +116,14 @@ class MixtureHistogram(Histogram):
     bars: Arrangement = "stacked"
 
     def draw(self) -> Figure:
-        figure, values = super().draw(), self.samples.values[:, 0]
-        edges = bin_edges(values, self.bins)
-        x = np.linspace(
-            min(edges[0], (self.means - 3 * self.sds).min()), max(edges[-1], (self.means + 3 * self.sds).max()), 500
-        )
-        expected = self.weights * len(values) * (edges[1] - edges[0])
+        figure, binning = super().draw(), self.binning()
+        edges = binning.values(binning.edges)
+        low, high = min(edges[0], (self.means - 3 * self.sds).min()), max(edges[-1], (self.means + 3 * self.sds).max())
+        x = np.geomspace(max(low, edges[0] / 2), high, 500) if binning.log else np.linspace(low, high, 500)
+        expected = len(self.samples.values) * binning.widths_at(x)
         curves = [
-            size * normal_density(x, mean, sd) for size, mean, sd in zip(expected, self.means, self.sds, strict=True)
+            weight * expected * normal_density(x, mean, sd)
+            for weight, mean, sd in zip(self.weights, self.means, self.sds, strict=True)
         ]
         marks = [Lines(x, y, Level.nth(index, "").colour, width=2) for index, y in enumerate(curves)]
         total = Lines(x, np.sum(curves, axis=0), INK, dashed=True)

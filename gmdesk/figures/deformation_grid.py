@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from gmdesk.core.arrays import Floats
-from gmdesk.core.marks import Key
+from gmdesk.core.marks import Key, Polygons
 from gmdesk.numerics.spline import warp_matrix
 
 MOST_LANDMARKS = 400  # more would not change the picture, and take seconds
@@ -14,6 +14,8 @@ _SHADES = (
     "#4393c3", "#6bacd1", "#92c5de", "#b7d8e8", "#dbeaf2", "#f7f7f7", "#fae4d7", "#f9c6ac", "#f4a582", "#e58368",
     "#d6604d",
 )  # fmt: skip
+# Without colour, only lightness can tell shrinking from expanding.
+_GREYS = tuple("#" + 3 * f"{level:02x}" for level in range(240, 89, -15))
 
 
 class DeformationGrid:
@@ -50,8 +52,8 @@ def grid_lines(xy: Floats) -> tuple[Floats, Floats]:
     return path[:, 0], path[:, 1]
 
 
-def shaded_cells(xy: Floats, expansion: Floats, most: float) -> list[tuple[str, tuple[Floats, ...]]]:
-    """For each shade, the outlines of its runs of cells. The darkest is a factor of `most`, or its inverse."""
+def shaded_cells(xy: Floats, expansion: Floats, most: float, grey: bool = False) -> list[Polygons]:
+    """For each shade, its runs of cells. The ends of the scale are a factor of `most` and its inverse."""
     half = len(_SHADES) // 2
     shades = np.clip(np.log(np.maximum(expansion, 1e-9)) / np.log(most) * half, -half, half).round().astype(int) + half
     rings: list[list[Floats]] = [[] for _ in _SHADES]
@@ -59,7 +61,13 @@ def shaded_cells(xy: Floats, expansion: Floats, most: float) -> list[tuple[str, 
         ends = [0, *(np.flatnonzero(np.diff(own)) + 1).tolist(), len(own)]
         for start, stop in pairwise(ends):
             rings[own[start]].append(np.concatenate([xy[row, start : stop + 1], xy[row + 1, start : stop + 1][::-1]]))
-    return [(shade, tuple(own)) for shade, own in zip(_SHADES, rings, strict=True) if own and shade != _SHADES[half]]
+    if grey:  # the outlines hide the seams between rows
+        runs = zip(_GREYS, rings, strict=True)
+        return [Polygons(tuple(own), shade, opacity=1, outline=0.5) for shade, own in runs if own]
+    runs = zip(_SHADES, rings, strict=True)
+    return [
+        Polygons(tuple(own), shade, opacity=0.8, outline=0) for shade, own in runs if own and shade != _SHADES[half]
+    ]
 
 
 def darkest_factor(expansions: Floats) -> float:
@@ -68,8 +76,8 @@ def darkest_factor(expansions: Floats) -> float:
     return next((factor for factor in (1.02, 1.05, 1.1, 1.25, 1.5, 2.0, 3.0) if factor >= reached), 4.0)
 
 
-def shade_keys(most: float) -> tuple[Key, ...]:
-    return (
-        Key(f"Area +{100 * (most - 1):.0f}%", _SHADES[-1], "patch"),
-        Key(f"Area −{100 * (1 - 1 / most):.0f}%", _SHADES[0], "patch"),
-    )
+def shade_keys(most: float, grey: bool = False) -> tuple[Key, ...]:
+    larger, smaller = f"Area +{100 * (most - 1):.0f}%", f"Area −{100 * (1 - 1 / most):.0f}%"
+    if grey:
+        return tuple(map(Key, (larger, "Unchanged", smaller), _GREYS[::-5], ("square",) * 3))
+    return Key(larger, _SHADES[-1], "patch"), Key(smaller, _SHADES[0], "patch")

@@ -42,7 +42,7 @@ class TreePlot(Plot):
     support: Floats | None = None  # for each merge
 
     def sideways(
-        self, across: Floats, specimens: Specimens, behind: list[Mark], caption: str, titles: Texts | None = None
+        self, across: Floats, specimens: Specimens, behind: list[Mark], hint: str, titles: Texts | None = None
     ) -> Figure:
         """`across` is each node's place along the distance axis."""
         n = len(specimens)
@@ -78,7 +78,8 @@ class TreePlot(Plot):
             ),
             legend=group_keys(specimens),
             specimens=specimens,
-            caption=f"{caption} {_SUPPORT * (self.support is not None)}".strip(),
+            caption=_SUPPORT * (self.support is not None),
+            hint=hint,
             height=max(1, n / _LEAVES_IN_USUAL_HEIGHT) if named else 1.3,
         )
 

@@ -49,7 +49,8 @@ class MeanShapesPlot(Plot):
             tuple(marks),
             legend=tuple(map(Key.of, self.levels)),
             equal_scales=True,
-            caption=f"The differences are {magnified}. {TURN_HINT * bool(self.view)}".strip(),
+            caption=f"The differences are {magnified}.",
+            hint=TURN_HINT * bool(self.view),
         )
 
 

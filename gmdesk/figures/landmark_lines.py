@@ -48,8 +48,8 @@ class MeasuresPlot(Plot):
             Points(xy[used, 0], xy[used, 1], INK, size=6, opacity=1, tips=tuple(frame.labels[i] for i in used))
         )
         marks += [_labels(xy, frame.labels, used)] * self.numbers
-        caption = TURN_HINT * bool(self.view)
-        return Figure(_HIDDEN, _HIDDEN, tuple(marks), legend=tuple(keys), equal_scales=True, caption=caption)
+        hint = TURN_HINT * bool(self.view)
+        return Figure(_HIDDEN, _HIDDEN, tuple(marks), legend=tuple(keys), equal_scales=True, hint=hint)
 
     def _arc(self, first: Floats, corner: Floats, last: Floats) -> Floats:
         arms = np.array([first - corner, last - corner])
@@ -92,8 +92,8 @@ class DifferingDistances(Plot):
             keys.append(Key("Influential", INK, "ring"))
         rest = np.setdiff1d(np.arange(len(xy) * self.numbers), self.influential)
         marks.append(_labels(xy, frame.labels, np.append(self.influential, rest)))
-        caption = f"{len(shown)} of the {len(self.pairs)} distances. {TURN_HINT * bool(self.view)}".strip()
-        return Figure(_HIDDEN, _HIDDEN, tuple(marks), legend=tuple(keys), equal_scales=True, caption=caption)
+        caption, hint = f"{len(shown)} of the {len(self.pairs)} distances.", TURN_HINT * bool(self.view)
+        return Figure(_HIDDEN, _HIDDEN, tuple(marks), legend=tuple(keys), equal_scales=True, caption=caption, hint=hint)
 
 
 class RatiosByLandmark(Plot):

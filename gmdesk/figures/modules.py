@@ -28,5 +28,5 @@ class ModulesPlot(Plot):
             keys.append(Key("No module" if level is NO_GROUP else level.name, level.colour, level.symbol))
         if self.numbers:
             marks.append(Texts(xy[:, 0], xy[:, 1], frame.labels))
-        hidden, caption = Axis(visible=False), TURN_HINT if self.view else ""
-        return Figure(hidden, hidden, tuple(marks), legend=tuple(keys), equal_scales=True, caption=caption)
+        hidden, hint = Axis(visible=False), TURN_HINT if self.view else ""
+        return Figure(hidden, hidden, tuple(marks), legend=tuple(keys), equal_scales=True, hint=hint)

@@ -39,7 +39,7 @@ class ScorePlot(ScatterPlot):
         if groups and (groups.codes[: -self.projected] >= 0).all():
             unplaced = Key.of(NO_GROUP)
             legend = tuple(Key("Projected in", INK, "ring") if key == unplaced else key for key in legend)
-        return replace(figure, legend=legend, caption="Hollow points had no part in finding the axes.")
+        return replace(figure, legend=legend).noting("Hollow points had no part in finding the axes.")
 
     def marks(self, xy: Floats) -> list[Mark]:
         guides: list[Mark] = [Guide(x=0), Guide(y=0)]

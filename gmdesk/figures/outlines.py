@@ -46,7 +46,7 @@ class OutlineAxes(ShapeAxes):
         furthest = max(np.abs(observed[:, axis]).max() * np.abs(self.directions[axis]).max() for axis in scores)
         marks = (*frame.marks(frame.mean, MUTED, 3), *frame.marks(self.shape_at(scores), INK))
         said = "The corner shows the outline under the cursor."
-        return Figure(*frame.frame(1.5 * float(furthest)), marks, equal_scales=True, caption=said)
+        return Figure(*frame.frame(1.5 * float(furthest)), marks, equal_scales=True, hint=said)
 
 
 class OutlineScores(ScorePlot):

@@ -69,4 +69,11 @@ class ResampledPlot(Plot):
         keys = [Key(self.source, MUTED, "patch"), Key("Observed", COLOURS[1], "line")]
         keys += [Key("Interval", INK, "dashed")] * bool(binned.interval)
         label = f"{self.statistic} ({binned.name})" if len(self.distributions) > 1 else self.statistic
-        return Figure(Axis(label), Axis("Count", from_zero=True, whole=True), tuple(marks), legend=tuple(keys))
+        uneven = self.appearance.axis("x", label).log and edges[-1] > 0  # the values are gone, so the bins must stay
+        return Figure(
+            Axis(label),
+            Axis("Count", from_zero=True, whole=True),
+            tuple(marks),
+            legend=tuple(keys),
+            caption="The bins are equally wide in the values, not in their logarithms." if uneven else "",
+        )

@@ -60,7 +60,7 @@ class Scatter3D(Plot):
             legend=group_keys(self.specimens),
             specimens=self.specimens,
             equal_scales=True,
-            caption=TURN_HINT,
+            hint=TURN_HINT,
             height=1.2,
         )
 

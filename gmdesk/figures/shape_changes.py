@@ -9,7 +9,7 @@ import numpy as np
 
 from gmdesk.core.arrays import Floats
 from gmdesk.core.groups import COLOURS
-from gmdesk.core.marks import INK, MUTED, Axis, Figure, Key, Lines, Mark, Points, Polygons, Texts, segments
+from gmdesk.core.marks import INK, MUTED, Axis, Figure, Key, Lines, Mark, Points, Texts, segments
 from gmdesk.core.options import Choice, Flag, Number, Pick, Slider
 from gmdesk.core.report import Plot
 from gmdesk.figures.deformation_grid import DeformationGrid, darkest_factor, grid_lines, shade_keys, shaded_cells
@@ -139,12 +139,13 @@ class ShapeChangePlot(Plot):
             tuple(marks),
             legend=self._keys(darkest),
             equal_scales=True,
-            caption=f"{'The change is not magnified. ' * (self.factor == 1)}{TURN_HINT * bool(self.view)}".strip(),
+            caption="The change is not magnified." * (self.factor == 1),
+            hint=TURN_HINT * bool(self.view),
         )
 
     def _keys(self, darkest: float) -> tuple[Key, ...]:
         if self.style == "grid":
-            return shade_keys(darkest) if darkest else ()
+            return shade_keys(darkest, self.appearance.black_and_white) if darkest else ()
         ends = self._chosen.ends
         changed = ends[1] if ends and self.position == 1 else "Changed" if ends else f"Along {self._chosen.name}"
         if self.style == "vectors":
@@ -158,9 +159,10 @@ class ShapeChangePlot(Plot):
         if grid:
             nodes = grid.nodes(shape)
             xy = frame.seen(nodes, self.view) + shift
-            for shade, rings in shaded_cells(xy, grid.expansion(nodes), darkest) if darkest else ():
-                marks.append(Polygons(rings, shade, opacity=0.8, outline=0))
-            marks += [Lines(*grid_lines(xy), MUTED, width=0.6), *frame.marks(after, INK)]
+            grey = bool(darkest) and self.appearance.black_and_white
+            marks += shaded_cells(xy, grid.expansion(nodes), darkest, grey) if darkest else ()
+            faint, ink = ("#000000", "#000000") if grey else (MUTED, INK)  # the greys are the same in a dark theme
+            marks += [Lines(*grid_lines(xy), faint, width=0.4 if grey else 0.6), *frame.marks(after, ink)]
         elif self.style == "vectors":
             dense = len(shape) > 100
             marks += [

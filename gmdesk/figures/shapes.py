@@ -112,8 +112,8 @@ class ShapeAxes:
         marks += frame.marks(xy, INK, size)
         furthest = max(np.abs(observed[:, axis]).max() * np.abs(self.directions[axis]).max() for axis in scores)
         margin = float(0.7 * furthest + (0.05 if view is None else 0.0) * np.ptp(frame.mean))
-        caption = f"The corner shows the shape under the cursor{'; drag it to turn' * bool(view)}."
-        return Figure(*frame.frame(margin), tuple(marks), equal_scales=True, caption=caption)
+        hint = f"The corner shows the shape under the cursor{'; drag it to turn' * bool(view)}."
+        return Figure(*frame.frame(margin), tuple(marks), equal_scales=True, hint=hint)
 
 
 class AlignedPlot(Plot):
@@ -157,7 +157,8 @@ class AlignedPlot(Plot):
             legend=legend,
             specimens=self.specimens,
             equal_scales=True,
-            caption=f"{thinned} {TURN_HINT if self.view else ''}".strip(),
+            caption=thinned,
+            hint=TURN_HINT * bool(self.view),
         )
 
     def _cloud_widths(self, mean: Floats) -> Floats:
@@ -189,5 +190,6 @@ class VariationPlot(Plot):
             (*marks, *[Texts(mean[:, 0], mean[:, 1], frame.labels)] * self.numbers),
             legend=(Key("Mean shape", INK, "circle"), Key("One SD", COLOURS[0], "patch")),
             equal_scales=True,
-            caption=f"{f'One ellipse in {every} is drawn. ' * (every > 1)}{TURN_HINT * bool(self.view)}".strip(),
+            caption=f"One ellipse in {every} is drawn." * (every > 1),
+            hint=TURN_HINT * bool(self.view),
         )

@@ -72,7 +72,8 @@ class SpecimenPlot(Plot):
             tuple(marks),
             legend=tuple(keys),
             equal_scales=True,
-            caption=f"{shown.captions[self.specimen]} {TURN_HINT * bool(self.view)}".strip(),
+            caption=shown.captions[self.specimen],
+            hint=TURN_HINT * bool(self.view),
         )
 
 

@@ -32,13 +32,15 @@ class Projection:
         return self.validated if validated else self.fitted
 
 
-def _caption(validated: bool, shuffled: bool) -> str:
+def _told(figure: Figure, validated: bool, shuffled: bool) -> Figure:
     if shuffled:
         scores = "Cross-validated" if validated else "Fitted"
-        return f"{scores} scores with the group labels shuffled: any separation here is chance."
+        return figure.noting(f"{scores} scores with the group labels shuffled: any separation here is chance.")
     if validated:
-        return "Cross-validated scores: each specimen is placed by axes that were found without it."
-    return "Fitted scores, which exaggerate the separation; compare them with shuffled labels."
+        return figure.noting("Cross-validated scores: each specimen is placed by axes that were found without it.")
+    return replace(figure, hint="Compare them with shuffled labels.").noting(
+        "Fitted scores, which exaggerate the separation."
+    )
 
 
 class ValidatedScorePlot(ScorePlot):
@@ -59,12 +61,12 @@ class ValidatedScorePlot(ScorePlot):
             specimens=shown.specimens,
             axes=self.plain_axes if self.shuffled else self.axes,
         )
-        return replace(ScorePlot.draw(plot), caption=_caption(self.cross_validated, self.shuffled))
+        return _told(ScorePlot.draw(plot), self.cross_validated, self.shuffled)
 
     def probe(self, x: float, y: float) -> Figure | None:
         # The shapes lie along the true groups' axes.
         if self.shuffled and (mean := super().probe(0, 0)):
-            return replace(mean, caption="The corner shows the mean shape.")
+            return replace(mean, hint="The corner shows the mean shape.")
         return super().probe(x, y)
 
 
@@ -85,7 +87,7 @@ class ValidatedHistogram(Histogram):
             samples=Samples(shown.scores(self.cross_validated), samples.columns, shown.specimens),
             threshold=None if self.shuffled else self.threshold,
         )
-        return replace(Histogram.draw(plot), caption=_caption(self.cross_validated, self.shuffled))
+        return _told(Histogram.draw(plot), self.cross_validated, self.shuffled)
 
 
 def validated_score_plot(plain: Plot, validated: Floats, by_chance: Projection) -> Plot:

@@ -51,7 +51,8 @@ class Histogram(Analysis):
             "bins",
             "Bins",
             [*sample_fields(samples, rows), numbers("From", lower), numbers("To", upper), counts("Count", heights)],
-            note="A bin includes its upper edge, and the first bin its lower edge too.",
+            note="A bin includes its upper edge, and the first bin its lower edge too. "
+            "On a log scale, the figure has bins of its own.",
         )
         many = len(samples.of(0)) > 3
         plot = histogram.Histogram(

@@ -48,7 +48,7 @@ def _in_logs(figure: Figure, index: int) -> Figure:
     values = np.concatenate([np.zeros(0), *figure.positions()[index]])
     positive = values[np.isfinite(values) & (values > 0)]
     if not len(positive):
-        return replace(figure, caption=f"{figure.caption} Nothing is above zero, so {side} has no log scale.".strip())
+        return figure.noting(f"Nothing is above zero, so {side} has no log scale.")
     axis: Axis = getattr(figure, side)
     low, high = math.log10(positive.min()), math.log10(positive.max())
     margin = 0.05 * (high - low) or 0.1
@@ -58,12 +58,17 @@ def _in_logs(figure: Figure, index: int) -> Figure:
     span = (low - max(margin, 0.3 * stands_on_zero), high + margin)
     marks = (_mark_in_logs(mark, index, floor=span[0] - 10 * (span[1] - span[0])) for mark in figure.marks)
     lost = sum(int((getattr(mark, side) <= 0).sum()) for mark in figure.marks if isinstance(mark, Points))
-    said = f" The log scale leaves out {count(lost, 'point')} at or below zero." if lost else ""
+    said = f"The log scale leaves out {count(lost, 'point')} at or below zero." if lost else ""
     if not lost and (
         stands_on_zero or any((getattr(m, side) <= 0).any() for m in figure.marks if isinstance(m, Lines))
     ):
-        said = " What reaches zero or less runs off the edge of the log scale."
-    figure = replace(figure, marks=tuple(filter(None, marks)), caption=(figure.caption + said).strip())
+        said = "What reaches zero or less runs off the edge of the log scale."
+    guides = (getattr(mark, side) for mark in figure.marks if isinstance(mark, Guide) and mark.dashed)
+    unguided = "A dashed line at or below zero is left out." * any(at is not None and at <= 0 for at in guides)
+    stretched = "Densities are those of the values, so areas are not shares." * (
+        side == "x" and figure.y.label == "Density"
+    )
+    figure = replace(figure, marks=tuple(filter(None, marks))).noting(said, unguided, stretched)
     axis = replace(axis, span=span, is_log=True)
     return replace(figure, y=axis) if index else replace(figure, x=axis)
 

@@ -11,13 +11,13 @@ from gmdesk.core.marks import DASHES, HATCHES, INK, MUTED, PAPER, Figure, Image,
 
 _LUMINANCE = (0.299, 0.587, 0.114)
 _FILLS = ((INK, False), (INK, True), (MUTED, False), (MUTED, True))  # tone, and whether hollow
-_TWINS = "Some groups look alike in black and white; give each its own symbol."
+_TWINS = "Some groups look alike in black and white."
 
 
 def in_black_and_white(figure: Figure) -> Figure:
     greys = _Greys(figure)
     if greys.has_twins:
-        figure = replace(figure, caption=f"{figure.caption} {_TWINS}".strip())
+        figure = replace(figure, hint=f"Give each its own symbol. {figure.hint}".strip()).noting(_TWINS)
     return replace(figure, marks=tuple(map(greys.mark, figure.marks)), legend=tuple(map(greys.key, figure.legend)))
 
 
@@ -56,7 +56,6 @@ class _Greys:
             given.add((*self._fills[name], look))
         steps = (key.colour for key in figure.legend if key.look in ("patch", "square") and key.colour.startswith("#"))
         shades = [_rgb(colour) for colour in steps if colour not in self._distinct]
-        self._ends = np.array(shades) if len(shades) == 2 else None  # of a scale that is blank in the middle
         self._scale = np.array(shades) if len(shades) > 2 and np.ptp(shades, axis=1).any() else None
         ways = {(mark.colour, mark.dashed) for mark in coloured if isinstance(mark, Lines)}
         self._both_ways = any((name, not dashed) in ways for name, dashed in ways)
@@ -77,13 +76,6 @@ class _Greys:
         if not colour.startswith("#") or (colour in ("#000000", "#ffffff")):
             return colour
         return "#" + 3 * f"{int(self._grey(np.array(_rgb(colour)))):02x}"
-
-    def _is_low(self, colour: str) -> bool:
-        """The lower half of a scale with two ends is hatched, since both are equally dark."""
-        if self._ends is None or not colour.startswith("#") or colour in self._distinct:
-            return False
-        high, low = self._ends - self._ends.mean(axis=1, keepdims=True)
-        return bool(np.dot(_rgb(colour), low - high) > 0)
 
     def _grey(self, rgb: Ints) -> Floats:
         """A colour scale in the legend becomes one from dark to light, since its two ends may be equally dark."""
@@ -112,13 +104,11 @@ class _Greys:
         if isinstance(mark, Polygons) and mark.colour in self._distinct:
             hatch = self._hatches.get(mark.colour, 0)
             return replace(mark, colour=INK, hatch=hatch, opacity=0 if hatch else 0.45 * mark.opacity)
-        if isinstance(mark, Polygons) and self._is_low(mark.colour):
-            return replace(mark, colour=self.tone(mark.colour), hatch=3, opacity=0)
         return replace(mark, colour=self.tone(mark.colour))
 
     def key(self, key: Key) -> Key:
         if key.look == "patch":
-            hatch = 3 if self._is_low(key.colour) else self._hatches.get(key.colour, key.pattern)
+            hatch = self._hatches.get(key.colour, key.pattern)
             return replace(key, colour=self.tone(key.colour), pattern=hatch)
         if key.is_line and key.colour in self._strokes:
             tone, pattern = self._strokes[key.colour]

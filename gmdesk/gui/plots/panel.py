@@ -158,9 +158,9 @@ class PlotPanel(QWidget):
             self._controls[name].setVisible(editor.follow(self.plot.options()) and name not in folded)
         self.canvas.setFixedHeight(round(_USUAL_HEIGHT * figure.height))
         self.canvas.show_figure(figure)
-        hint = inset.caption if self.inset and (inset := self.plot.probe(0, 0)) else ""
+        hint = f"{figure.hint} {inset.hint if self.inset and (inset := self.plot.probe(0, 0)) else ''}".strip()
         lasso = _LASSO_HINT * (figure.specimens is not None)
-        self._caption.setText(f"{figure.caption} {hint}".strip() if figure.caption else (hint or _HINT) + lasso)
+        self._caption.setText(f"{figure.caption} {hint}".strip() + lasso if figure.caption or hint else _HINT + lasso)
         self._probe(*self._probed)
         self.drawn.emit()
 
