@@ -24,6 +24,15 @@ class Tracing:
         """From start to end, both included."""
         return _along(line, self.backwards, self.starts, np.linspace(0, 1, count))
 
+    def applied(self, line: Polylines) -> Polylines:
+        """The same corners, in the common order."""
+        if self.starts.any():
+            cut = self.starts[:, None] * line.total
+            before, start = (line.lengths < cut)[:, :, None], line.at(cut)
+            parts = [start, np.where(before, start, line.corners), np.where(before, line.corners, start)]
+            line = Polylines.through(np.concatenate(parts, axis=1))
+        return line.reversed(self.backwards)
+
 
 def common_tracing(line: Polylines, landmarks: Floats, any_start: bool) -> Tracing:
     """A tracing is changed only where that makes it clearly more like the others. The landmarks may have gaps."""

@@ -29,6 +29,11 @@ class Polylines:
         """Each specimen's length, as a column."""
         return self.lengths[:, -1:]
 
+    def reversed(self, which: Bools | None = None) -> "Polylines":
+        """Those specimens' curves, or all, from their other end."""
+        turned = self.corners[:, ::-1]
+        return Polylines.through(turned if which is None else np.where(which[:, None, None], turned, self.corners))
+
     def at(self, places: Floats) -> Floats:
         """The points at these lengths along the curve; `places` is specimens x points."""
         found = np.array([np.searchsorted(own, wanted) for own, wanted in zip(self.lengths, places, strict=True)])

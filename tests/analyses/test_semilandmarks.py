@@ -186,6 +186,43 @@ def test_a_curve_that_ends_on_no_landmark_gets_fixed_ends(tmp_path):
     assert landmarks.sliders == ((3, 4, 5), (4, 5, 6))
 
 
+def resampled(tmp_path, text, **options):
+    return gmdesk.transform("resample-curves", read_text(tmp_path, text, "c.tps"), **options)
+
+
+def test_even_points_saved_without_their_end_landmarks_are_carried_to_them(tmp_path):
+    inner = ",".join(f"{x} 0" for x in range(1, 8))
+    text = traced(*[inner] * 4, landmarks="0 0\n8 0\n7.1 0.05") + traced(inner, landmarks="0 0\nNA NA\n7.1 0.05")
+    points, landmarks = points_of(resampled(tmp_path, text, points=3))
+    close(points[:, 3:], [[[2, 0], [4, 0], [6, 0]]] * 5, atol=1e-12)
+    assert landmarks.sliders == ((0, 3, 4), (3, 4, 5), (4, 5, 1))  # not to the third, which merely lies near
+
+
+def test_spacing_runs_from_landmark_to_landmark_where_a_tracing_overshoots_or_stops_early(tmp_path):
+    text = traced("-1 0,-0.5 0,3 0,8.7 0", "0.8 0,7.5 0", *["0 0,8 0"] * 3)
+    close(points_of(resampled(tmp_path, text, points=15))[0][:, 3:, 0], [np.arange(1, 16) / 2] * 5)
+
+
+@pytest.mark.parametrize("ends", [(1, 2), (2, 1)])
+def test_the_user_may_say_which_landmarks_a_curve_lies_between(tmp_path, ends):
+    text = traced(*["1 0,7 0"] * 3)
+    made = resampled(tmp_path, text, points=3, ends=ends)
+    close(points_of(made)[0][0, 3:, 0], [2, 4, 6])
+    assert made.landmark_sets[0].sliders == ((0, 3, 4), (3, 4, 5), (4, 5, 1))
+    close(points_of(resampled(tmp_path, text, points=1, ends=(2, 0)))[0][0, 3:, 0], [1, 4.5])
+    assert "from landmark 3; check" in resampled(tmp_path, text, ends=(1, 3)).notices[0]
+    for wrong, why in [((1,), "two landmark numbers for each of curve1"), ((1, 4), "has 3 landmarks")]:
+        with pytest.raises(gmdesk.InputError, match=why):
+            resampled(tmp_path, text, ends=wrong)
+
+
+def test_an_outline_starts_at_the_landmark_that_is_given(tmp_path):
+    text = traced(*["8 8,0 8,0 0,8 0"] * 3).replace("CURVES", "OUTLINES")
+    close(points_of(resampled(tmp_path, text, points=3, ends=(2, 2)))[0][0, 3:], [[8, 8], [0, 8], [0, 0]], atol=1e-12)
+    with pytest.raises(gmdesk.InputError, match="same landmark twice"):
+        resampled(tmp_path, text, ends=(1, 2))
+
+
 def test_sliding_without_semilandmarks_or_past_the_limit_is_refused():
     with pytest.raises(gmdesk.InputError, match="no semilandmarks"):
         gmdesk.run("semilandmarks", example("ape-skulls"))
@@ -200,7 +237,10 @@ def test_sliding_without_semilandmarks_or_past_the_limit_is_refused():
 def test_very_different_trilobites_keep_their_curves_and_no_points_pile_up(way):
     sheet = gmdesk.transform("resample-curves", gmdesk.read(shared("files/tps/trilobite_partial_scale.tps")))
     points, landmarks = points_of(sheet)
-    assert not np.isnan(points[:, 16:]).any()  # six have a spine in front, which parts two curves' ends
+    assert [(each.before + 1, each.after + 1) for each in curves_of(landmarks.sliders)] == [
+        (2, 7), (1, 12), (13, 15), (4, 15)
+    ]  # fmt: skip
+    assert np.isnan(points[:, 16:]).any(axis=(1, 2)).sum() == 1  # one's landmark 15 is far from both its curves
     points = points[~np.isnan(points).any(axis=(1, 2))]
     slid = slide(points, replace(landmarks, sliding=way)).coordinates
     for curve in curves_of(landmarks.sliders):

@@ -13,12 +13,11 @@ from gmdesk.core.limits import require_cells
 from gmdesk.core.options import Numbers
 from gmdesk.core.sheet import Sheet
 from gmdesk.core.words import count, distinct, listing
+from gmdesk.numerics import curve_ends
 from gmdesk.numerics.curve_matching import common_tracing
 from gmdesk.numerics.polylines import Polylines, is_traced
 from gmdesk.project.transforms.base import Made, Transform
 
-_ON_LANDMARK = 0.03  # of a curve's length: an end this near to a landmark was meant to lie on it
-_ASTRAY = 0.15  # and one this far from it belongs to another curve, or to half of this one
 _ODD = 6  # times the median distance from the usual shape
 
 
@@ -36,6 +35,13 @@ class ResampleCurves(Transform):
             help="Between a curve's ends: one number for all curves, or one for each. 0 leaves a curve out.",
         ),
     ] = (10,)  # fmt: skip
+    ends: Annotated[
+        tuple[int, ...] | None,
+        Numbers(
+            "Between landmarks", 0, 100_000, whole=True, unset="those that the curves reach",
+            help="Two landmark numbers for each curve, as in 2 7; 1 12. With 0, the curve's own end is a fixed point.",
+        ),
+    ] = None  # fmt: skip
 
     def check(self, cases: Cases) -> None:
         curves = [each.name for each in cases.sheet.landmark_sets if each.role != "landmarks"]
@@ -43,6 +49,15 @@ class ResampleCurves(Transform):
             raise InputError("The sheet has no traced curves; open a TPS file that has CURVES or OUTLINES.")
         if len(self.points) not in (1, len(curves)) or not any(self.points):
             raise InputError(f"Give --points one number above 0, or one for each of {listing(curves, 8)}.")
+        if self.ends and len(self.ends) != 2 * len(curves):
+            raise InputError(f"Give --ends two landmark numbers for each of {listing(curves, 8)}.")
+        most = next((each.count for each in cases.sheet.landmark_sets if each.name == DEFAULT_SET), 0)
+        if self.ends and max(self.ends) > most:
+            raise InputError(f"--ends names landmark {max(self.ends)}, but the sheet has {count(most, 'landmark')}.")
+
+    def outlook(self, cases: Cases) -> str:
+        curves = (each for each in cases.sheet.landmark_sets if each.role != "landmarks")
+        return f"Traced: {listing((f'{each.name} ({each.count} points)' for each in curves), 8)}."
 
     def apply(self, cases: Cases, other: Sheet) -> Made:
         sheet = cases.sheet if not (self.where or self.rows) else cases.sheet.take(cases.rows)
@@ -53,9 +68,9 @@ class ResampleCurves(Transform):
         main = main or LandmarkSet(DEFAULT_SET, curves[0].dimension, (), has_scale=curves[0].has_scale)
         fixed = sheet.coordinates(main) if main.count else np.zeros((len(sheet), 0, main.dimension))
         joined = _Joined(sheet, main.count, fixed, list(main.labels), list(range(main.count)), [], [])
-        for curve, number in zip(curves, wanted, strict=True):
+        for index, (curve, number) in enumerate(zip(curves, wanted, strict=True)):
             if number:
-                joined.add(curve, number)
+                joined.add(curve, number, self.ends[2 * index : 2 * index + 2] if self.ends else ())
         names = coordinate_names(DEFAULT_SET, joined.points.shape[1], main.dimension)
         if (labels := joined.labels) and len(labels) < 3:
             raise InputError("A shape needs at least 3 points; ask for more semilandmarks.")
@@ -89,7 +104,8 @@ class _Joined:
     paths: list[list[int]]
     notes: list[str]
 
-    def add(self, curve: LandmarkSet, number: int) -> None:
+    def add(self, curve: LandmarkSet, number: int, given: tuple[int, ...]) -> None:
+        """`given` are the numbers of the landmarks at its ends, if the user has said."""
         traced, closed = self.sheet.coordinates(curve), curve.role == "outline"
         whole = is_traced(traced)
         if not whole.any():
@@ -99,15 +115,26 @@ class _Joined:
         line, fixed = Polylines.through(traced[rows], closed), self.points[rows][:, self.anchors]
         tracing = common_tracing(line, fixed, closed)
         self._note(f"{curve.name} was traced the other way round, and has been reversed, in", rows[tracing.backwards])
-        even = np.full((len(traced), number + 2, curve.dimension), np.nan)
-        even[rows] = tracing.evenly(line, number + 2)
-        lengths = np.full(len(traced), np.nan)
-        lengths[rows] = line.total[:, 0]
-        ends = [self._landmark_at(even[:, end], lengths) for end in (0, -1)]
+        if closed and any(given):
+            if given[0] != given[1]:
+                raise InputError(f"{curve.name} is closed, so give the same landmark twice for it in --ends.")
+            nearest = curve_ends.nearest_corner(line, self.points[rows, given[0] - 1])
+            tracing = replace(tracing, starts=np.where(np.isnan(nearest), tracing.starts, nearest))
+        line = tracing.applied(line)
+        ends = self._given_ends(line, rows, given) if given else self._found_ends(line, rows, closed)
         astray = np.zeros(len(traced), bool)
-        for end, landmark in zip((0, -1), ends, strict=True):
+        for landmark in ends:
             if landmark is not None:
-                astray |= np.linalg.norm(even[:, end] - self.points[:, landmark], axis=1) > _ASTRAY * lengths
+                if (gap := curve_ends.usual_gap(line, self.points[rows, landmark])) > 2 * curve_ends.ASTRAY:
+                    self.notes.append(
+                        f"{curve.name} usually ends {gap:.0%} of its length from landmark {landmark + 1}; "
+                        "check that number."
+                    )
+                astray[rows] |= curve_ends.is_astray(line, self.points[rows, landmark])
+                line = curve_ends.starting_at(line, self.points[rows, landmark])
+            line = line.reversed()
+        even = np.full((len(traced), number + 2, curve.dimension), np.nan)
+        even[rows] = line.at(line.total * np.linspace(0, 1, number + 2))
         even[astray] = np.nan
         self._note(f"{curve.name} does not reach its landmarks, and counts as missing, in", np.flatnonzero(astray))
         odd = rows[tracing.distances > max(_ODD * np.median(tracing.distances), 0.05)]
@@ -117,7 +144,13 @@ class _Joined:
             return
         first = self._new_anchor(even[:, 0], f"{curve.name} start") if ends[0] is None else ends[0]
         inner = [self._append(even[:, step], f"{curve.name}.{step}") for step in range(1, number + 1)]
-        last = self._landmark_at(even[:, -1], lengths)
+        last = ends[1]
+        if (
+            last is None
+            and ends[0] is None
+            and curve_ends.usual_gap(line, line.corners[:, -1]) <= curve_ends.ON_LANDMARK
+        ):
+            last = first
         last = self._new_anchor(even[:, -1], f"{curve.name} end") if last is None else last
         if first == last and number < 2:
             raise InputError(f"{curve.name} is closed, and so needs at least 2 semilandmarks.")
@@ -137,13 +170,26 @@ class _Joined:
             f"({loop[0] + 1} to {loop[-1] + 1})."
         )
 
-    def _landmark_at(self, end: Floats, lengths: Floats) -> int | None:
-        """The fixed point that a curve's end lies on in most of the specimens that have both."""
-        gaps = np.linalg.norm(self.points[:, self.anchors] - end[:, None], axis=2) / lengths[:, None]
-        shares = (gaps <= _ON_LANDMARK).sum(axis=0) / np.maximum((~np.isnan(gaps)).sum(axis=0), 1)
-        # Another curve's end is no landmark: where the two part in some specimens, that is their shape.
-        shares[(np.array(self.anchors) >= self.landmarks) & (gaps > _ASTRAY).any(axis=0)] = 0
-        return self.anchors[int(shares.argmax())] if shares.max(initial=0) > 0.5 else None
+    def _found_ends(self, line: Polylines, rows: Ints, closed: bool) -> list[int | None]:
+        ends: list[int | None] = []
+        fixed = self.points[rows][:, self.anchors]
+        for way in (line, line.reversed()):
+            # Another curve's end is no landmark: where the two part in some specimens, that is their shape.
+            parted = (curve_ends.gaps(way, fixed) > curve_ends.ASTRAY).any(axis=0)
+            usable = np.flatnonzero((np.array(self.anchors) < self.landmarks) | ~parted)
+            found = curve_ends.landmark_at_start(way, fixed[:, usable], may_stop_short=not closed)
+            ends.append(None if found is None else self.anchors[usable[found]])
+        return ends
+
+    def _given_ends(self, line: Polylines, rows: Ints, given: tuple[int, ...]) -> list[int | None]:
+        """In the order in which the curve was traced, which the user need not know."""
+
+        def gap(ends: list[int | None]) -> float:
+            ways = zip((line, line.reversed()), ends, strict=True)
+            return sum(curve_ends.usual_gap(way, self.points[rows, end]) for way, end in ways if end is not None)
+
+        ends = [number - 1 if number else None for number in given]
+        return min(ends, ends[::-1], key=gap)
 
     def _new_anchor(self, point: Floats, label: str) -> int:
         self.anchors.append(self._append(point, label))
