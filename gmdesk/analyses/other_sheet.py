@@ -10,6 +10,7 @@ from gmdesk.analyses.cases import Cases, LeftOut
 from gmdesk.core.column import Column
 from gmdesk.core.errors import InputError
 from gmdesk.core.landmarks import LandmarkSet
+from gmdesk.core.missing_codes import code_notes
 from gmdesk.core.options import Option, Variables
 from gmdesk.core.sheet import Sheet
 from gmdesk.core.words import count, listing, quoted
@@ -39,6 +40,7 @@ def with_unknowns_from(other: Sheet, cases: Cases, chosen: Sequence[tuple[Option
                     f"In {quoted(other.name)}, {quoted(column.name)} does not hold numbers; change its type to Number."
                 )
             slips += [f"{column.name} (row {other.row_name(row)})" for row in rows[column.flagged[rows]].tolist()]
+    notes += code_notes((other.by_name[name] for name in names if name in other.by_name), rows, other.name)
     if slips:
         notes.append(f"In {other.name}, text in a number column counts as missing: {listing(slips, 3)}.")
     if len(rows) < len(other):

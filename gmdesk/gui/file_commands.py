@@ -146,7 +146,8 @@ class FileCommands:
     def _add(self, sheets: Sequence[Sheet], paths: Sequence[Path]) -> None:
         for sheet in sheets:
             self._document.add_sheet(f"Open {sheet.name}", sheet)
-        self._workspace.say_notices([notice for sheet in sheets for notice in sheet.notices])
+        self._workspace.banner.clear()
+        self._workspace.greet_data(sheets, [notice for sheet in sheets for notice in sheet.notices])
         remember(paths[:1] if len(paths) == 1 else [])
 
     def _save_to(self, path: Path, then: Callable[[], object]) -> None:

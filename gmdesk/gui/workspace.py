@@ -5,13 +5,17 @@ from typing import TypeVar
 
 from PySide6.QtWidgets import QMainWindow
 
+from gmdesk.core.column import Column
 from gmdesk.core.configurable import Configurable
 from gmdesk.core.errors import AmbiguousInput, InputError
+from gmdesk.core.groups import COLOURS
+from gmdesk.core.missing_codes import coded_cells, coded_columns, codes_of, spelled, with_codes_declared
 from gmdesk.core.sheet import Sheet
-from gmdesk.gui.banner import Banner
+from gmdesk.gui.banner import Actions, Banner
 from gmdesk.gui.dialogs.questions import ask
 from gmdesk.gui.document import Document
 from gmdesk.gui.jobs import Jobs, Task
+from gmdesk.gui.look import WARNING
 from gmdesk.gui.runner import Runner
 
 Settings = TypeVar("Settings", bound=Configurable)
@@ -62,14 +66,45 @@ class Workspace:
     def say_briefly(self, text: str) -> None:
         self.window.statusBar().showMessage(text, 4000)
 
-    def say_notices(self, notices: Sequence[str]) -> None:
+    def say_notices(self, notices: Sequence[str], offer: Actions | None = None) -> None:
         shown = [each if len(each) < 220 else each[:200] + "…" for each in notices[:4]]
-        more = (
-            {}
-            if shown == list(notices)
-            else {"Show all": lambda: ask(self.window, " ".join(shown), {}, "\n\n".join(notices))}
-        )
-        self.banner.say(" ".join(shown), more) if notices else self.banner.clear()
+        actions = dict(offer or {})
+        if shown != list(notices):
+            actions["Show all"] = lambda: ask(self.window, " ".join(shown), {}, "\n\n".join(notices))
+        self.banner.say(" ".join(shown), actions, WARNING if offer else COLOURS[0]) if notices else self.banner.clear()
+
+    def greet_data(self, sheets: Sequence[Sheet], notices: Sequence[str]) -> None:
+        """Says the notices of data that have just come in, led by any numbers that look like missing codes."""
+
+        def find() -> list[Column]:
+            return [column for sheet in sheets for column in coded_columns(sheet)]
+
+        def found(coded: list[Column]) -> None:
+            if coded:
+                said = f"The numbers {coded_cells(coded)} may mean 'not measured', but count as values."
+                self.say_notices([said, *notices], self.code_offer(sheets, codes_of(coded)))
+
+        if notices:
+            self.say_notices(notices)
+        if any(sheet.is_large for sheet in sheets):
+            self.jobs.start_beside(Task("Looking for missing codes", found, self.banner.complain, is_shown=False), find)
+        else:
+            found(find())
+
+    def code_offer(self, sheets: Sequence[Sheet], codes: Sequence[float]) -> Actions:
+        """A button that declares them in every column where they look like codes, so that no analysis asks again."""
+        ids = [sheet.id for sheet in sheets]
+
+        def declare() -> None:
+            before = project = self.document.project
+            for sheet in filter(None, map(before.sheet, ids)):
+                if (declared := with_codes_declared(sheet, codes)) is not sheet:
+                    project = project.with_sheet(declared)
+            if project is not before:
+                self.document.commit("Missing codes", project)
+                self.say_briefly(f"Now missing, and shown in grey: {spelled(codes)}. Undo takes it back.")
+
+        return {f"Treat {spelled(codes)} as missing": declare}
 
     def settle(self, error: InputError, options: Settings, read_again: Callable[[Settings], object]) -> None:
         """Asks what is ambiguous about a file or a paste; any other fault is just said."""

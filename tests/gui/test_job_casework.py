@@ -163,3 +163,24 @@ def test_all_case_reports_go_into_a_folder(app, tmp_path):
     assert [path.name for path in sorted((tmp_path / "cases").iterdir())] == [
         "case 1 Grave 1.pdf", "case 2 Grave 10.pdf", "case 3 Grave 13.pdf",
     ]  # fmt: skip
+
+
+def test_a_paste_offers_to_declare_its_codes(app):
+    app.paste("GOL\tdepth\n" + "".join(f"{170 + at},5\t{at % 5}\n" for at in range(20)) + "0\t999\n")
+    assert "0 and 999 in GOL and depth (2 cells)" in app.banner.text
+    app.banner.buttons["Treat 0 and 999 as missing"].click()
+    assert [column.missing_codes for column in app.sheet.columns] == [(0,), (999,)]
+    app.document.undo()
+    assert [column.missing_codes for column in app.sheet.columns] == [(), ()]
+
+
+def test_a_code_among_the_unknowns_of_another_sheet_can_be_declared(app):
+    app.paste("femur_length\ttibia_length\n440\t999\n450\t360\n410\t330\n470\t385\n430\t350\n")
+    graves = app.sheet
+    app.window.files.open_example("simulated-cemetery")
+    app.select_columns("femur_length", "tibia_length")
+    view = app.run("identify", unknowns=graves.name)
+    view.code_warning.buttons["Treat 999 as missing"].click()
+    settle(app)
+    assert table(view, "verdicts")["Variables"].tolist() == [1, 2, 2, 2, 2]
+    assert not view.code_warning.text

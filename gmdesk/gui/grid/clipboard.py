@@ -20,6 +20,7 @@ from gmdesk.project.edits import clear_cells
 from gmdesk.project.paste import paste_clip, paste_everywhere, replaced_columns
 from gmdesk.worker import Work
 
+_FEW_CELLS = 3  # pasting no more than this is like typing
 _MOST_CELLS_AT_ONCE = 20_000  # more than this goes to a worker
 
 
@@ -73,7 +74,9 @@ class GridClipboard:
             elif not workspace.edit_unless_changed("Paste", sheet, pasted):
                 return
             if sheet.is_empty:
-                workspace.say_notices(pasted.notices)
+                workspace.banner.clear()
+            if sheet.is_empty or cells > _FEW_CELLS:
+                workspace.greet_data([pasted], pasted.notices if sheet.is_empty else ())
             self._grid.setFocus()
 
         def refused(error: InputError) -> None:

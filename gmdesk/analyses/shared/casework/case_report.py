@@ -11,6 +11,7 @@ from gmdesk.analyses.shared.casework.incomplete_cases import Ranges
 from gmdesk.analyses.shared.casework.verdicts import SIMILARITY, TOO_SMALL, WORDS
 from gmdesk.analyses.shared.casework.wrong_units import SLIPS
 from gmdesk.core.arrays import Floats
+from gmdesk.core.missing_codes import is_code_note
 from gmdesk.core.report import Field, Finding, Report, Table, finding, numbers, texts
 from gmdesk.core.spelling import DecimalMark, spell
 from gmdesk.core.words import listing
@@ -41,7 +42,7 @@ def case_report(report: Report, row: int, decimal: DecimalMark) -> tuple[Report,
     blocks = zip(work.block_names, work.blocks.tolist(), strict=True)
     used = [name for name, (_, first, points, axes) in blocks if has[first : first + points * axes].any()]
     notes = [f"Warning: {case['Warnings']}."] * bool(case["Warnings"])
-    notes += [note for note in report.notes if note.startswith(SLIPS)]
+    notes += [note for note in report.notes if note.startswith(SLIPS) or is_code_note(note)]
     method = re.sub(r" \(n = \d+( to \d+)?\)", "", report.method)  # those are the sizes of all the models
     if row not in plot.answered:
         lead = finding("{name} could not be compared: {why}.", name=case["Specimen"], why=case["Verdict"])
