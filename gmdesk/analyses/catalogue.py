@@ -6,7 +6,7 @@ from importlib import import_module
 
 from gmdesk.analyses.base import Analysis
 from gmdesk.core.errors import InputError
-from gmdesk.core.searching import Names
+from gmdesk.core.searching import Names, best_first
 from gmdesk.core.words import quoted, suggestion
 
 MENUS = ("Plot", "Statistics", "Multivar", "Model", "Geomet", "Anthropology")
@@ -46,8 +46,7 @@ def analysis_class(analysis_id: str) -> type[Analysis]:
 
 def search(query: str) -> list[Entry]:
     """The analyses that have every word of the query: exact names first, then by name, by synonym and by purpose."""
-    ranks = {entry: rank for entry in entries().values() if (rank := names_of(entry.load(), entry.menu).rank(query))}
-    return sorted(ranks, key=ranks.__getitem__)
+    return best_first(query, {entry: names_of(entry.load(), entry.menu) for entry in entries().values()})
 
 
 def names_of(owner: type[Analysis], menu: str) -> Names:

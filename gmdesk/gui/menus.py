@@ -61,7 +61,7 @@ def file_menu(window: "MainWindow") -> list[Item]:
             "Save a repor&t of all results…",
             window.sharing.ask_report,
             "Ctrl+Shift+R",
-            ("export to Word or PDF",),
+            ("export to Word (docx) or PDF", "methods paragraph", "notes"),
         ),
         Command("&Print the result…", window.results.print_current, Key.Print),
         Command(

@@ -8,13 +8,13 @@ from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QAbstractItemView, QCompleter, QLineEdit, QMenu
 
 from gmdesk.analyses.catalogue import MENUS
-from gmdesk.core.searching import Names
+from gmdesk.core.searching import Names, best_first
 from gmdesk.gui.menus import Command, plain_text
 
 _NATIVE = QKeySequence.SequenceFormat.NativeText
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Found:
     action: QAction
     path: tuple[str, ...]  # of the menus that lead to it
@@ -72,9 +72,8 @@ class CommandSearch(QLineEdit):
 
     def _search(self, text: str) -> None:
         every = [found for menu in self._menus() for found in _commands_in(menu)]
-        ranks = {found.action: found.names.rank(text) for found in every}
-        self.matches = [found for found in every if ranks[found.action] and text.strip()]
-        self.matches.sort(key=lambda found: (ranks[found.action], found.path[0] not in MENUS))
+        every.sort(key=lambda found: found.path[0] not in MENUS)
+        self.matches = best_first(text, {found: found.names for found in every}) if text.strip() else []
         self._shown.setStringList([found.line(text) for found in self.matches] or ["Nothing found"] * bool(text))
         popup, box = self.completions, self.rect()
         width = popup.sizeHintForColumn(0) + 2 * self.height()

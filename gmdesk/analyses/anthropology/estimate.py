@@ -61,7 +61,10 @@ class Estimate(Analysis):
     """
 
     title = "Estimate stature, mass or age"
-    synonyms = ("stature estimation", "body mass", "age at death", "prediction interval", "inverse calibration")
+    synonyms = (
+        "stature estimation", "body mass", "age at death", "prediction interval", "inverse calibration", "body height",
+        "living height", "weight",
+    )  # fmt: skip
     gaps = "kept"
     example = ("simulated-cemetery", {"y": "stature", "columns": ["femur_length", "tibia_length", "humerus_length"]})
 

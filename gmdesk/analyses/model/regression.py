@@ -50,7 +50,8 @@ class Regression(Analysis):
     title = "Linear regression"
     synonyms = (
         "bivariate regression", "OLS", "least squares", "straight line", "slope", "RMA", "SMA", "reduced major axis",
-        "model II", "robust regression", "log-log", "isometry", "bivariate allometry",
+        "model II", "robust regression", "log-log", "isometry", "bivariate allometry", "trend line", "line of best fit",
+        "R squared", "simple regression",
     )  # fmt: skip
     example = ("trees", {"x": "Height", "y": "Girth"})
 

@@ -21,7 +21,10 @@ class Bar(Analysis):
     """Draws means with their intervals, or the counts of categories, as bars."""
 
     title = "Bar chart"
-    synonyms = ("error bars", "column chart", "stacked bars", "Bar chart/box plot", "Barchart/boxplot")
+    synonyms = (
+        "error bars", "column chart", "stacked bars", "Bar chart/box plot", "Barchart/boxplot",
+        "instead of a pie chart",
+    )  # fmt: skip
     gaps = "available values"
     fewest_rows = 1
     example = ("ape-skulls", {"columns": ["landmarks.size"], "group": "species"})

@@ -34,7 +34,10 @@ class OneWayAnova(SeveralSamples):
     """Do several independent samples differ in their means, and which of them do?"""
 
     title = "One-way ANOVA"
-    synonyms = ("analysis of variance", "several-sample tests", "Tukey", "Welch's ANOVA", "Games-Howell", "post hoc")
+    synonyms = (
+        "analysis of variance", "several-sample tests", "Tukey", "Welch's ANOVA", "Games-Howell", "post hoc",
+        "Tukey's HSD", "multiple comparisons", "compare means", "compare several groups",
+    )  # fmt: skip
     example = ("egyptian-skulls", {"columns": ["maximum_breadth"], "group": "epoch"})
 
     confidence: Confidence = 0.95

@@ -37,7 +37,10 @@ class TwoWayAnova(Analysis):
     """How do two factors affect a measurement, and does the effect of one depend on the other?"""
 
     title = "Two-way ANOVA"
-    synonyms = ("factorial ANOVA", "interaction plot", "two-factor analysis of variance", "unbalanced design")
+    synonyms = (
+        "factorial ANOVA", "interaction plot", "two-factor analysis of variance", "unbalanced design", "Tukey's HSD",
+        "post hoc",
+    )  # fmt: skip
     gaps = "available values"
     fewest_rows = 4
     example = ("ape-skulls", {"columns": ["landmarks.size"], "factors": ["species", "sex"]})

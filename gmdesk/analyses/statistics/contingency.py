@@ -31,8 +31,8 @@ class Contingency(Analysis):
 
     title = "Contingency table"
     synonyms = (
-        "chi-squared test", "Fisher's exact test", "crosstab", "odds ratio", "McNemar", "Cramér's V", "G test",
-        "Chi^2", "Risk/odds", "chi2",
+        "chi-squared test", "Fisher's exact test", "crosstab", "odds ratio", "McNemar", "Cramér's V", "G test", "Chi^2",
+        "Risk/odds", "chi2", "chisq", "test of independence", "chi-square",
     )  # fmt: skip
     gaps = "available values"
     fewest_rows = 0

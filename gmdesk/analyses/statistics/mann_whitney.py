@@ -28,6 +28,7 @@ class MannWhitney(TwoSamples):
     title = "Mann-Whitney test"
     synonyms = (
         "Wilcoxon rank-sum test", "U test", "nonparametric two-sample test", "Hodges-Lehmann", "Two-sample tests",
+        "unpaired Wilcoxon test", "compare two groups",
     )  # fmt: skip
     example = ("macaque-skulls", {"columns": ["landmarks.size"], "group": "sex"})
 

@@ -44,7 +44,7 @@ class Normality(Analysis):
     """Could each sample come from a normal distribution?"""
 
     title = "Normality tests"
-    synonyms = ("Shapiro-Wilk", "Lilliefors", "Anderson-Darling", "Jarque-Bera", "Gaussian")
+    synonyms = ("Shapiro-Wilk", "Lilliefors", "Anderson-Darling", "Jarque-Bera", "Gaussian", "normal distribution")
     gaps = "available values"
     example = ("egyptian-skulls", {"columns": ["maximum_breadth", "nasal_height"], "group": "epoch"})
 

@@ -30,7 +30,7 @@ class Summary(Analysis):
     title = "Summary statistics"
     synonyms = (
         "univariate", "descriptive statistics", "mean", "median", "standard deviation", "percentiles",
-        "coefficient of variation",
+        "coefficient of variation", "SD", "variance", "standard error", "quartiles", "skewness", "describe",
     )  # fmt: skip
     gaps = "available values"
     fewest_rows = 1

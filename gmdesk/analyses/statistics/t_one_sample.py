@@ -23,7 +23,7 @@ class OneSampleT(Analysis):
     """Does a sample's mean differ from a given value?"""
 
     title = "One-sample t test"
-    synonyms = ("one-sample tests", "Student", "test a mean")
+    synonyms = ("one-sample tests", "Student's one-sample test", "test a mean")
     gaps = "available values"
     fewest_rows = 2
     depends_on = ("unit",)  # the tested value has one

@@ -23,8 +23,8 @@ class TwoSampleT(TwoSamples):
 
     title = "Two-sample t test"
     synonyms = (
-        "Welch", "Student", "F and t tests", "two-sample tests", "independent samples", "Cohen's d",
-        "Student's t test",
+        "Welch", "Student", "F and t tests", "two-sample tests", "independent samples", "Cohen's d", "Student's t test",
+        "unpaired t test", "independent t test", "compare two groups", "compare means",
     )  # fmt: skip
     example = ("macaque-skulls", {"columns": ["landmarks.size"], "group": "sex"})
 
