@@ -1,5 +1,7 @@
 """Which columns a dialog offers for each kind of option."""
 
+import numpy as np
+
 from gmdesk.core.column import Column
 from gmdesk.core.options import (
     Categories,
@@ -50,7 +52,9 @@ def candidates(kind: Option, sheet: Sheet) -> list[str]:
 
 
 def has_codes(column: Column) -> bool:
-    values = column.values[:2000] if column.kind == "number" else column.codes[:2000]
+    values = column.values[:2000]
+    if column.kind != "number":  # a cell of text that spells a number has no code
+        values = np.where(column.codes[:2000], -column.codes[:2000], np.unique(values, return_inverse=True)[1])
     present = values[values == values]
     different = len(set(present.tolist()))
     if (present % 1 != 0).any():  # doses such as 0.5, 1 and 2

@@ -107,7 +107,9 @@ def select_cases(
                     f"{title} needs at least {count(kind.at_least, 'group')}, but {quoted(value)} has {has} "
                     "in the rows that can be used; choose another group column or add rows."
                 )
-    return replace(cases, notes=(*cases.notes, *_code_notes(cases, covariates)))
+    groupings = (value for kind, value in chosen if isinstance(kind, Group) and value == options.get("group") and value)
+    lost = [note for name in groupings for note in sieve.lost_groups(sheet.column(name))]
+    return replace(cases, notes=(*cases.notes, *lost, *_code_notes(cases, covariates)))
 
 
 def _sought(sheet: Sheet, chosen: Sequence[tuple[Option, Any]]) -> Column | None:
@@ -242,6 +244,18 @@ class _Sieve:
                 f"In {column.name}, {quoted(first[twin.casefold()])} and {quoted(twin)} differ only in "
                 "case and count as two groups."
             )
+
+    def lost_groups(self, column: Column) -> list[str]:
+        """A measurement that was not taken in some samples would take them out of the result unnoticed."""
+        codes = column.groups.codes
+        lost = np.setdiff1d(codes[self.considered], np.append(codes[self.kept], -1))
+        if not len(lost):
+            return []
+        ids = self.sheet.row_ids[self.considered & np.isin(codes, lost)]
+        reason = max(self.left_out, key=lambda each: np.isin(each.ids, ids).sum()).reason
+        names = listing(column.groups.names[code] for code in lost.tolist())
+        which = "that group is" if len(lost) == 1 else "those groups are"
+        return [f"No row of {names} could be used ({reason}), so {which} not in the result."]
 
     def need_categories(self, column: Column) -> None:
         self.need_group(column, Group(column.name, unknown="kept"))

@@ -90,12 +90,14 @@ def with_codes_declared(sheet: Sheet, codes: Collection[float]) -> Sheet:
 
 
 def coded_cells(columns: Iterable[Column], used: Bools | Ints | slice = slice(None)) -> str:
-    """Such as '-99 and 999 in GOL and XCB (6 cells)'. Empty if the rows that are used hold none."""
+    """Such as '-99 in GOL and XCB, and 0 in BRR (6 cells)'. Empty if the rows that are used hold none."""
     held = {c: (own := c.values[used])[np.isin(own, suspected_codes(c))] for c in columns if suspected_codes(c)}
-    if not (names := [column.name for column, cells in held.items() if len(cells)]):
-        return ""
-    every = np.concatenate(list(held.values()))
-    return f"{spelled(np.unique(every).tolist())} in {listing(names, 3)} ({count(len(every), 'cell')})"
+    names: dict[str, list[str]] = {}
+    for column, cells in held.items():
+        if len(cells):
+            names.setdefault(spelled(np.unique(cells).tolist()), []).append(column.name)
+    where = ", and ".join(f"{codes} in {listing(own, 3)}" for codes, own in list(names.items())[:4])
+    return where and f"{where}{' and so on' * (len(names) > 4)} ({count(sum(map(len, held.values())), 'cell')})"
 
 
 def code_notes(columns: Iterable[Column], used: Bools | Ints, of_sheet: str = "") -> list[str]:

@@ -46,6 +46,7 @@ class Sheet:
     made_by: str = ""  # the transform that made it of another sheet
     derivations: tuple["Derivation", ...] = ()
     id: str = field(default_factory=new_id)
+    method: str = ""  # how its rows came about, for the methods paragraph of every result
 
     @staticmethod
     def of(

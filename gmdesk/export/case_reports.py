@@ -40,10 +40,12 @@ def case_document(section: Section, row: int, decimal: DecimalMark = ".", progre
     analysis = result.analysis.changed(columns=used) if used else result.analysis
     given, stems = NamedNumbers.mapping(analysis.options()["tem"]), {name.rpartition(".")[0] for name in used}
     tems = {name: tem for name, tem in given.items() if name in used or name in stems}
+    unused = set(result.analysis.mentions()) - set(analysis.mentions())
+    codes = tuple(pair for pair in result.counts.codes if pair[0] not in unused)
     title = f"Case report: {case_names(section)[row]}"
     own = replace(
         result, analysis=analysis.changed(tem=tems), report=report, title=title, rows_used=sum(sizes.values()),
-        left_out=(), comment="", counts=RowCounts(tuple(sizes), tuple(sizes.values()), codes=result.counts.codes),
+        left_out=(), comment="", counts=RowCounts(tuple(sizes), tuple(sizes.values()), codes=codes),
     )  # fmt: skip
     document = compose([replace(section, result=own, command="")], title, COMPACT, decimal, progress)
     made = Paragraph(f"Report made on {date.today().isoformat()}.", "small")

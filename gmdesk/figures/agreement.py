@@ -1,5 +1,6 @@
 """Bland and Altman's plot of two sessions' differences against their means."""
 
+from dataclasses import replace
 from typing import Annotated, Self
 
 import numpy as np
@@ -13,9 +14,21 @@ from gmdesk.figures.estimates import EstimatesPlot
 from gmdesk.figures.styles import Labels
 from gmdesk.numerics.agreement import bias
 
+_MOST_SHOWN = 30
+
 
 class ByComparison(EstimatesPlot):
     variable: Annotated[int, Pick("Comparison", "variables")] = 0
+
+    def draw(self) -> Figure:
+        """The sets are in falling order. More rows than these would not all be labelled."""
+        chosen, lowest = self.sets[self.variable], self.key == "kappa"
+        if len(chosen.labels) <= _MOST_SHOWN:
+            return super().draw()
+        worst = slice(-_MOST_SHOWN, None) if lowest else slice(_MOST_SHOWN)
+        few = replace(chosen, labels=chosen.labels[worst], values=chosen.values[worst])
+        caption = f"The {_MOST_SHOWN} {'lowest' if lowest else 'largest'} of {len(chosen.labels)}; the table has all."
+        return replace(replace(self, sets=(few,), variable=0).draw(), caption=caption)
 
     def each_comparison(self) -> dict[str, Self]:
         return {name: self.changed(variable=at) for at, name in enumerate(self.variables)}

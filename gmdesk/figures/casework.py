@@ -111,16 +111,18 @@ class AmongTwoGroups(AmongGroups):
 def _along_one_axis(scores: Floats, specimens: Specimens, name: str, caption: str) -> Figure:
     samples = [Sample(level, rows, scores[rows]) for level, rows in specimens.split()]
     strips = [strip(at, sample, 0.3) for at, sample in enumerate(samples)]
-    own, across = np.full(2, scores[-1]), np.array([-0.6, len(samples) - 0.4])
+    # A dashed line is read as the sectioning point, so the specimen has none of its own.
+    point, across = np.mean([sample.values.mean() for sample in samples]), np.array([-0.6, len(samples) - 0.4])
+    two = len(samples) == 2
     return Figure(
         Axis("Discriminant score"),
         Axis(categories=tuple(sample.level.name for sample in samples), reversed=True),
         (
             *(replace(points, x=points.y, y=points.x) for points in strips),
-            Lines(own, across, INK, dashed=True),
+            *[Lines(np.full(2, point), across, MUTED, dashed=True)] * two,
             *_star(scores[-1], 0.5, name),
         ),
-        legend=(*group_keys(specimens), Key(name, INK, "star")),
+        legend=(*group_keys(specimens), Key(name, INK, "star"), *[Key("Sectioning point", MUTED, "dashed")] * two),
         specimens=specimens,
         caption=caption,
         height=0.8,

@@ -148,7 +148,7 @@ class MainWindow(QMainWindow):
         self.results.print_requested.connect(self.sharing.ask_print)
         self.results.rerun_requested.connect(self.sharing.copy_rerun)
         self.results.help_requested.connect(self.help.explain)
-        self.results.step_requested.connect(self.analyses.take_step)
+        self.results.step_requested.connect(self.transforms.take_step)
         columns.sectionDoubleClicked.connect(self.edits.rename_column)
         rows.sectionDoubleClicked.connect(self.edits.rename_row)
         self.sheets.tabs.tabBarDoubleClicked.connect(lambda _: self.edits.rename_sheet())

@@ -81,7 +81,7 @@ class Workspace:
 
         def found(coded: list[Column]) -> None:
             if coded:
-                said = f"The numbers {coded_cells(coded)} may mean 'not measured', but count as values."
+                said = f"Check {coded_cells(coded)}: such numbers often mean 'not measured'."
                 self.say_notices([said, *notices], self.code_offer(sheets, codes_of(coded)))
 
         if notices:

@@ -150,7 +150,7 @@ def compute(analysis: Analysis, sheet: Sheet, progress: Progress = silent, other
         report = analysis.report(cases, progress)
     estimates = [] if analysis.offers_fixes else cases.estimate_notes(analysis.mentions())
     notes = (*cases.notes, *cases.gap_notes(), *estimates, *cases.shape_notes(), *report.notes)
-    method = (*estimates, *cases.shape_methods(), report.method)
+    method = (sheet.method * analysis.reads_sheet, *estimates, *cases.shape_methods(), report.method)
     report = replace(report, notes=notes, method=" ".join(method).strip())
     seconds = _seconds_worked() - started
     return Result(

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from gmdesk.analyses.catalogue import analysis_class
-from gmdesk.analyses.shared.casework.repeat_columns import guess_keys
+from gmdesk.analyses.shared.casework.repeat_columns import Keys, guess_keys
 from gmdesk.core.errors import InputError
 from gmdesk.formats.frame import sheet_from_frame
 from gmdesk.project.result import compute
@@ -102,9 +102,9 @@ def test_different_measurements_are_not_taken_for_repeats():
 
 
 def test_the_columns_of_a_design_are_guessed():
-    assert guess_keys(AGAIN) == KEYS
-    assert not any(guess_keys(skeletons()).values())
-    assert not any(guess_keys(sheet_from_frame(pd.DataFrame(JUDGES).add_prefix("J"))).values())
+    assert guess_keys(AGAIN) == Keys(**KEYS)
+    assert not guess_keys(skeletons()).names
+    assert not guess_keys(sheet_from_frame(pd.DataFrame(JUDGES).add_prefix("J"))).names
 
 
 def test_landmarks_have_the_repeatability_of_a_procrustes_anova():

@@ -67,6 +67,25 @@ def test_scattered_gaps_are_told_in_one_line():
     assert result.report.notes[0].startswith("20 of 79 rows were left out")
 
 
+def test_a_group_that_loses_every_row_is_named():
+    frame = cemetery()
+    frame.loc[frame["population"] == (lost := frame["population"].iloc[-1]), "nasal_breadth"] = np.nan
+    options = {"columns": ["cranial_length", "nasal_breadth"], "group": "population"}
+    notes = result_of("lda", frame, **options).report.notes
+    assert f"No row of {lost} could be used (no number in nasal_breadth), so that group is not in the result." in notes
+    assert "No row" not in " ".join(result_of("lda", frame, **options, where=f"population != '{lost}'").report.notes)
+
+
+def test_the_dashed_line_of_a_case_is_the_sectioning_point():
+    frame = cemetery().dropna(subset=["femur_head"])
+    figure = result_of("identify", frame, columns=["femur_head"], group="sex").report.plots[0].draw()
+    (line,) = (mark for mark in figure.marks if getattr(mark, "dashed", False))
+    known = frame[frame["sex"].isin(["F", "M"])]
+    sexes = known.groupby("sex")["femur_head"]
+    sd = np.sqrt((known["femur_head"] - sexes.transform("mean")).pow(2).sum() / (len(known) - 2))
+    assert abs(line.x[0]) == pytest.approx(abs(sexes.mean().mean() - known["femur_head"].mean()) / sd)
+
+
 def test_long_tables_of_specimens_follow_the_methods():
     result = result_of("pca", cemetery(), columns=["femur_length", "tibia_length"])
     blocks = printable_report(Section(result), ".").blocks

@@ -109,8 +109,12 @@ def test_population_affinity_with_a_missing_code_and_a_stranger(app):
     assert view.panel.plot.key == "tree"
 
     app.select_columns("population", *SKULL)
-    close(table(app.run("lda"), "eigenvalues")["Share"], R["shares"])
-    view = app.run("identify")
+    view = app.run("lda")
+    close(table(view, "eigenvalues")["Share"], R["shares"])
+    press(view, "Test whether the unknowns fit any group")
+    app.accept(app.fill())
+    app.wait()
+    view = app.window.results.current
     assert table(view, "verdicts")["Verdict"].iloc[15] == "unlike any reference group"
     close(np.sort(table(view, "groups")["Typicality (F)"][-3:])[::-1], R["typicality"])
     assert f"(n = {R['complete']} to " in view.writing_up.methods.text()
@@ -124,14 +128,47 @@ def test_observer_error_and_then_the_averaged_repeats(app):
     assert "20 specimens, recorded up to 2 times by each of 2 observers" in view.writing_up.methods.text()
     view.plot_tabs.setCurrentIndex(1)
     app.screenshot("casework-error")
-    app.window.transforms.open("average")
+    press(view, "Average the repeats")
     app.accept(app.fill())
     app.wait()
     offered = app.open_dialog("pca")
     assert offered.form.editors["columns"].value() == (*BONES, *SKULL, "mastoid_score")
     offered.reject()
     app.select_columns(*BONES, *SKULL)
-    close(table(app.run("pca"), "eigenvalues")["Eigenvalue"], R["eigenvalues"])
+    view = app.run("pca")
+    close(table(view, "eigenvalues")["Eigenvalue"], R["eigenvalues"])
+    assert "the mean of 4 rows with the same specimen" in view.writing_up.methods.text()
+
+
+def test_repeated_digitising_from_ids_to_averaged_shapes(app):
+    expected = reference("anthropology")["digitised"]
+    rows = (f"K{at % 12}_{at // 12 + 1}\t" + "\t".join(map(str, row)) for at, row in enumerate(expected["data"]))
+    app.paste("\n".join(["id\t" + "\t".join(f"{axis}{n}" for n in range(1, 9) for axis in "xy"), *rows]))
+    dialog = app.open_dialog("observer-error")
+    assert "Groups from IDs" in dialog.problem.text
+    dialog.reject()
+    app.window.transforms.open("split-ids")
+    app.accept(app.fill())
+    app.wait()
+    view = app.run("observer-error")
+    close(table(view, "repeatability")["Repeatability"], expected["repeatability"])
+    press(view, "Average the repeats")
+    app.accept(app.fill())
+    app.wait()
+    assert app.run("pca").rows_label.text().endswith("12 specimens")
+
+
+def test_repeats_side_by_side_are_averaged_without_their_codes(app):
+    rows = [f"K{at}\t{170 + 2 * at}\t{171 + 2 * at if at else -99}\t{at % 7}" for at in range(12)]
+    app.paste("\n".join(["id\tGOL_1\tGOL_2\tage", *rows]))
+    app.select_columns("GOL_1", "GOL_2")
+    press(app.run("observer-error"), "Average the repeats")
+    app.accept(app.fill())
+    app.wait()
+    app.answer("Leave them out")
+    app.wait()
+    assert [column.name for column in app.sheet.columns] == ["GOL", "age"]
+    close(app.sheet.numbers("GOL"), [170, *(170.5 + 2 * np.arange(1, 12))])
 
 
 def test_stature_to_a_word_report_and_to_paper(app, tmp_path):
@@ -167,7 +204,7 @@ def test_all_case_reports_go_into_a_folder(app, tmp_path):
 
 def test_a_paste_offers_to_declare_its_codes(app):
     app.paste("GOL\tdepth\n" + "".join(f"{170 + at},5\t{at % 5}\n" for at in range(20)) + "0\t999\n")
-    assert "0 and 999 in GOL and depth (2 cells)" in app.banner.text
+    assert "0 in GOL, and 999 in depth (2 cells)" in app.banner.text
     app.banner.buttons["Treat 0 and 999 as missing"].click()
     assert [column.missing_codes for column in app.sheet.columns] == [(0,), (999,)]
     app.document.undo()

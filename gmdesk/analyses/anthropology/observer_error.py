@@ -1,5 +1,5 @@
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Annotated, Any
 
 import numpy as np
@@ -10,11 +10,12 @@ from gmdesk.analyses.common_options import Confidence
 from gmdesk.analyses.selection import select_cases
 from gmdesk.analyses.shared.casework.error_reports import Parts, add_measurements, add_scores
 from gmdesk.analyses.shared.casework.landmark_error import add_landmarks
-from gmdesk.analyses.shared.casework.repeat_columns import guess_keys
+from gmdesk.analyses.shared.casework.repeat_columns import Keys, guess_keys, with_names_carried_down
+from gmdesk.analyses.shared.casework.repeat_layout import side_by_side
 from gmdesk.analyses.shared.casework.repeats import Repeats, Scoring, Sessions, repeats_of
 from gmdesk.core.column import Column
 from gmdesk.core.errors import InputError
-from gmdesk.core.options import Categories, Choice, Group, Key, Option, Texts, Variables
+from gmdesk.core.options import Categories, Choice, Factors, Group, Key, Option, Texts, Variables
 from gmdesk.core.progress import Progress
 from gmdesk.core.report import NextStep, Report
 from gmdesk.core.sheet import Sheet
@@ -63,6 +64,13 @@ class ObserverError(Analysis):
     replicate: Annotated[
         str | None, Group("Replicate", offered="never", help="Which time it was; without it, the order of the rows.")
     ] = None
+    within: Annotated[
+        tuple[str, ...] | None,
+        Factors(
+            "Specimens also differ by", rare=True,
+            help="Such as the side or the site, where rows with one name are not all the same bone.",
+        ),
+    ] = None  # fmt: skip
     side_by_side: Annotated[str, Choice("Repeats side by side are", _SIDE_BY_SIDE, rare=True)] = "auto"
     treat_as: Annotated[
         str,
@@ -76,17 +84,23 @@ class ObserverError(Analysis):
 
     @classmethod
     def prefilled(cls, sheet: Sheet, values: dict[str, Any], selected: Sequence[Column]) -> dict[str, Any]:
-        keys = {name: values[name] for name in ("specimen", "observer", "replicate")}
-        if not keys["specimen"]:
+        keys = Keys(values["specimen"], values["observer"], values["replicate"], values["within"] or ())
+        if not keys.specimen:
             keys = guess_keys(sheet)
         worded = [column.name for column in selected if column.kind == "group"]
         chosen = worded if selected and len(worded) == len(selected) else [*(values["columns"] or ()), *worded]
-        columns = tuple(name for name in chosen if name not in keys.values()) or values["columns"]
-        return {**values, **keys, "columns": columns}
+        columns = tuple(name for name in chosen if name not in keys.names) or values["columns"]
+        if columns and not (selected or keys.specimen):
+            columns = tuple(side_by_side(sheet, columns)) or columns
+        return {**values, **asdict(keys), "within": keys.within or None, "columns": columns}
+
+    @property
+    def _keys(self) -> Keys:
+        return Keys(self.specimen, self.observer, self.replicate, self.within or ())
 
     @property
     def _measured(self) -> list[str]:
-        return [name for name in self.columns if name not in (self.specimen, self.observer, self.replicate)]
+        return [name for name in self.columns if name not in self._keys.names]
 
     def _scored(self, sheet: Sheet) -> list[str]:
         def is_scored(column: Column) -> bool:
@@ -108,7 +122,9 @@ class ObserverError(Analysis):
             (Categories("Columns"), worded),
             *((Group("Key"), name) for name in (self.specimen, self.observer, self.replicate)),
         ]
+        sheet, filled = with_names_carried_down(sheet, self.specimen)
         cases = select_cases(sheet, chosen, self.options(), self.gaps, self.fewest_rows, self.title)
+        cases = replace(cases, notes=(*cases.notes, *filled))
         repeats = self._repeats(cases)
         for each in repeats.variables:
             if len(each.scores) > _MOST_SCORES:
@@ -133,9 +149,9 @@ class ObserverError(Analysis):
 
     def _repeats(self, cases: Cases) -> Repeats:
         """Rows without a repeat are among them, since they help to tell the layout."""
-        keys, every = (self.specimen, self.observer, self.replicate), replace(cases, rows=cases.candidate_rows)
+        every = replace(cases, rows=cases.candidate_rows)
         scoring = Scoring(self._scored(cases.sheet), self.score_order)
-        return repeats_of(every, self._measured, scoring, keys, self.side_by_side)
+        return repeats_of(every, self._measured, scoring, self._keys, self.side_by_side)
 
     def report(self, cases: Cases, progress: Progress) -> Report:
         repeats, parts = self._repeats(cases).without_singles(), Parts()
@@ -164,11 +180,26 @@ class ObserverError(Analysis):
         if len(repeats.observers) > 1 and len(repeats.replicates) > 1:
             notes.append("Observers are compared on the first measurement that each made.")
         method = " ".join([_design(repeats), *dict.fromkeys(parts.methods)])
-        return Report(parts.findings, parts.plots, parts.tables, notes, next_steps=_steps(parts), method=method)
+        steps = [*self._averaging(cases, repeats), *_steps(parts)]
+        return Report(parts.findings, parts.plots, parts.tables, notes, next_steps=steps, method=method)
+
+    def _averaging(self, cases: Cases, repeats: Repeats) -> list[NextStep]:
+        sheet = cases.sheet
+        specimen = self.specimen or (sheet.row_names.name if sheet.row_names else None)
+        in_rows = len(repeats.owners) > len(repeats.specimens.names)
+        numbers = [name for name in self._measured if name in sheet.by_name and sheet.column(name).kind == "number"]
+        factors = (specimen, *self._keys.within) if specimen and in_rows else None
+        repeated = numbers if repeats.in_columns and numbers else None
+        options = {"factors": factors, "repeats": repeated, "where": self.where, "rows": self.rows}
+        return [NextStep("Average the repeats", "average", options)] if factors or repeated else []
+
+    def outlook(self, cases: Cases) -> str:
+        repeats = self._repeats(cases).without_singles()
+        return f"{_design(repeats).replace('There were', 'There are')} {repeats.reading}".strip()
 
 
 def _design(repeats: Repeats) -> str:
-    observers, times = len(repeats.observers), len(repeats.replicates)
+    observers, times = len(repeats.observers), int(repeats.times.max())
     who = "one observer" if observers == 1 else f"each of {observers} observers"
     how_often = "once" if times == 1 else f"up to {times} times"
     return f"There were {count(len(repeats.specimens.names), 'specimen')}, recorded {how_often} by {who}."

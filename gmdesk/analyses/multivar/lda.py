@@ -25,7 +25,7 @@ from gmdesk.core.column import Column
 from gmdesk.core.errors import InputError
 from gmdesk.core.options import Choice, Flag, Number
 from gmdesk.core.progress import Progress, stage
-from gmdesk.core.report import NewColumns, Plot, Report, finding
+from gmdesk.core.report import NewColumns, NextStep, Plot, Report, finding
 from gmdesk.core.words import count, listing, quoted
 from gmdesk.figures.validated_scores import Projection, validated_score_plot
 from gmdesk.numerics.describe import is_constant
@@ -128,6 +128,11 @@ class Lda(Classifier):
                 f"With {study.variables} for {study.fitted} specimens even random groups would look separate, {shown}"
                 + " Shrinkage often classifies such data better." * (not self.stepwise and not model.fit.shrinkage)
             )
+        steps = []
+        if cases.unknown:
+            notes.append("Every unknown is put into some group, even one that is unlike them all.")
+            same = {"columns": self.columns, "group": self.group, "where": self.where, "rows": self.rows}
+            steps.append(NextStep("Test whether the unknowns fit any group", "identify", same))
         *summaries, posteriors = classified.tables
         to_sheet = NewColumns("Scores", study.specimens.ids, tuple(map(Column.of_numbers, names, scores.T)))
         return Report(
@@ -136,6 +141,7 @@ class Lda(Classifier):
             [*summaries, *tables, score_table(scores, names, study.specimens), posteriors],
             [*notes, *classified.notes],
             [to_sheet, *classified.new_columns],
+            next_steps=steps,
             method=self._method_text(study, model),
         )
 

@@ -5,135 +5,195 @@ from typing import Annotated, Any
 import numpy as np
 
 from gmdesk.analyses.cases import Cases
-from gmdesk.analyses.shared.casework.repeat_columns import guess_keys
-from gmdesk.core.arrays import Bools, Floats, Ints
+from gmdesk.analyses.shared.casework.repeat_columns import guess_keys, with_names_carried_down
+from gmdesk.analyses.shared.casework.repeat_layout import side_by_side, variables_among
+from gmdesk.core.arrays import Ints
 from gmdesk.core.column import Column
-from gmdesk.core.errors import InputError
-from gmdesk.core.landmarks import DEFAULT_SET, HAS_SCALE, LandmarkSet
-from gmdesk.core.lazy import pandas
-from gmdesk.core.options import (
-    Choice,
-    Factors,
-)
+from gmdesk.core.errors import AmbiguousInput, InputError
+from gmdesk.core.landmarks import HAS_SCALE
+from gmdesk.core.missing_codes import coded_cells, coded_columns, codes_of, is_code_note, with_codes_declared
+from gmdesk.core.options import Choice, Factors, Variables
 from gmdesk.core.sheet import Sheet
-from gmdesk.core.words import count, distinct, listing
-from gmdesk.numerics.consensus import can_fit, consensus, fit_onto, mean_shape, present
-from gmdesk.numerics.curve_matching import common_tracing
-from gmdesk.numerics.mirroring import reflected
-from gmdesk.numerics.polylines import Polylines, is_traced
+from gmdesk.core.words import count, distinct, listing, quoted
 from gmdesk.project.transforms.base import Made, Transform, kept_rows
+from gmdesk.project.transforms.group_means import averaged_shapes, of_groups
+
+_CODES = {"ask": "Ask", "missing": "Leave them out", "values": "Average them as values"}
+_MOST_CONFLICTS = 0.25  # of the groups; with more, the column tells of the rows and not of the groups
 
 
 class Average(Transform):
     """Makes a sheet with one row for each group, as when repeated measurements are averaged."""
 
     title = "Average by group"
+    synonyms = ("average repeats", "average replicates", "average observations by", "aggregate")
     makes_sheet = True
 
-    factors: Annotated[tuple[str, ...], Factors("One row for each")]
+    factors: Annotated[tuple[str, ...] | None, Factors("One row for each")] = None
     statistic: Annotated[str, Choice("Statistic", {"mean": "Mean", "median": "Median"})] = "mean"
+    repeats: Annotated[
+        tuple[str, ...] | None,
+        Variables("Repeats side by side", rare=True, help="GOL_1 and GOL_2 become one column, GOL."),
+    ] = None
+    codes: Annotated[
+        str, Choice("Numbers such as -99", _CODES, rare=True, help="Those that look like undeclared missing codes.")
+    ] = "ask"
 
     @classmethod
     def prefilled(cls, sheet: Sheet, values: dict[str, Any], selected: Sequence[Column]) -> dict[str, Any]:
-        specimen = None if selected else guess_keys(sheet)["specimen"]
-        return {**values, "factors": (specimen,)} if specimen else values
+        values = {**values, "codes": "ask"}  # an answer about other data does not hold for these
+        if len(selected) == 1:
+            return {**values, "factors": (selected[0].name,), "repeats": None}
+        if any(column.kind == "group" for column in selected):
+            return {**values, "repeats": None}
+        if (keys := guess_keys(sheet)).specimen:
+            return {**values, "factors": (keys.specimen, *keys.within), "repeats": None}
+        in_sets = {column_id for each in sheet.landmark_sets for column_id in each.column_ids}
+        numbers = [each.name for each in selected or sheet.columns if each.kind == "number" and each.id not in in_sets]
+        repeats = tuple(side_by_side(sheet, numbers))
+        return {**values, "factors": None if repeats else values["factors"], "repeats": repeats or None}
+
+    @property
+    def _factors(self) -> tuple[str, ...]:
+        return self.factors or ()
+
+    @property
+    def _repeats(self) -> tuple[str, ...]:
+        return self.repeats or ()
+
+    def cases(self, sheet: Sheet) -> Cases:
+        if not (self._factors or self._repeats):
+            raise InputError("Choose the column that names the specimens or groups (--factors), or --repeats.")
+        sheet, filled = with_names_carried_down(sheet, self._factors[0] if self._factors else None)
+        cases = super().cases(sheet)
+        return replace(cases, notes=(*filled, *(note for note in cases.notes if not is_code_note(note))))
+
+    def check(self, cases: Cases) -> None:
+        for name in self._repeats:
+            if name not in cases.sheet.by_name or name in self._factors:
+                raise InputError(f"{quoted(name)} cannot be among --repeats; choose only columns of measurements.")
+        self._merged(cases)
+
+    def outlook(self, cases: Cases) -> str:
+        first, codes = self._groups(cases)
+        merged = [f"{listing(own, 3)} become {name}." for name, own in self._merged(cases).items()]
+        rows = [f"They make {count(len(first), 'row')}, of {_sizes(codes)} each."] * bool(self._factors)
+        return " ".join([*rows, *merged[:1], *["And so on."] * (len(merged) > 1)])
+
+    def _merged(self, cases: Cases) -> dict[str, list[str]]:
+        return variables_among(cases, self._repeats) if self._repeats else {}
+
+    def _groups(self, cases: Cases) -> tuple[Ints, Ints]:
+        """The first row of each group, and the group of each row."""
+        keys = np.array([cases.groups(name).codes for name in self._factors] or [np.arange(len(cases))])
+        _, first, codes = np.unique(keys, axis=1, return_index=True, return_inverse=True)
+        return first, codes.ravel()
 
     def apply(self, cases: Cases, other: Sheet) -> Made:
-        sheet, notes = kept_rows(cases), list[str]()
-        keys = np.array([cases.groups(name).codes for name in self.factors])
-        _, first, codes = np.unique(keys, axis=1, return_index=True, return_inverse=True)
-        codes = codes.ravel()
-        averaged = self._shapes(sheet, codes, notes)
-        roles = guess_keys(sheet)
-        sessions = {roles["observer"], roles["replicate"]} - {None} if roles["specimen"] in self.factors else set()
+        sheet, notes = self._without_codes(kept_rows(cases))
+        first, codes = self._groups(cases)
+        names = sheet.row_names
+        if self._factors:
+            labels = zip(*(sheet.column(name).take(first).cells() for name in self._factors), strict=True)
+            (title,) = distinct(["name"], sheet.by_name)
+            names = Column.of_texts(title, "text", list(map(" ".join, labels)))
+        columns = self._columns(sheet, self._merged(cases), first, codes, names, notes)
+        if self._factors:
+            (size,) = distinct(["n"], (column.name for column in columns))
+            columns = self._labelled(sheet, [*columns, Column.of_numbers(size, np.bincount(codes))])
+        made = Sheet.of(f"{sheet.name} averaged", columns, names, sheet.landmark_sets)
+        return Made(sheet=replace(made, method=self._method(cases.sheet, codes)), notes=notes)
+
+    def _method(self, sheet: Sheet, codes: Ints) -> str:
+        rows = f"{_sizes(codes)} rows with the same {listing(self._factors)}" * bool(self._factors)
+        of = " and of ".join(filter(None, [rows, "repeated measurements" * bool(self._repeats)]))
+        shapes = ", after Procrustes superimposition of their landmarks" * bool(self._factors and sheet.landmark_sets)
+        return f"{sheet.method} Each row of the data was the {self.statistic} of {of}{shapes}.".strip()
+
+    def _without_codes(self, sheet: Sheet) -> tuple[Sheet, list[str]]:
+        """The mean of 181 and -99 no longer looks like a code, so nothing later could warn of it."""
+        averaged = (each for each in coded_columns(sheet) if self._factors or each.name in self._repeats)
+        coded = [each for each in averaged if each.name not in self._factors]
+        if not coded or self.codes == "values":
+            return sheet, []
+        if self.codes == "ask":
+            question = (
+                f"Check {coded_cells(coded)}: such numbers often mean 'not measured', and would spoil the averages."
+            )
+            raise AmbiguousInput(question, "codes", {way: _CODES[way].lower() for way in ("missing", "values")})
+        declared = with_codes_declared(sheet, codes_of(coded)).by_id
+        sheet = sheet.with_columns(declared[each.id] if each in coded else each for each in sheet.columns)
+        return sheet, [f"Taken as not measured: {coded_cells(coded)}."]
+
+    def _columns(
+        self,
+        sheet: Sheet,
+        merged: dict[str, list[str]],
+        first: Ints,
+        codes: Ints,
+        names: Column | None,
+        notes: list[str],
+    ) -> list[Column]:
+        shapes = averaged_shapes(sheet, codes, self.statistic, notes) if self._factors else {}
+        titles = distinct(merged, (name for name in sheet.by_name if name not in self._repeats))
+        starts = {own[0]: (title, own) for title, own in zip(titles, merged.values(), strict=True)}
         columns, varying = [], []
         for column in sheet.columns:
-            if column.name in self.factors:
+            if column.name in self._factors:
                 columns.append(replace(column.take(first), kind="group"))
+            elif column.name in starts:
+                title, own = starts[column.name]
+                columns.append(self._of_numbers(title, [sheet.column(name) for name in own], codes))
+            elif column.name in self._repeats:
+                continue
+            elif not self._factors:
+                columns.append(column)
             elif column.kind == "number":
-                values = averaged[column.id] if column.id in averaged else self._of_groups(column.values, codes)[:, 0]
-                marks = None if column.estimated is None else np.bincount(codes, column.estimated) > 0
-                columns.append(replace(Column.of_numbers(column.name, values), id=column.id, estimated=marks))
-            elif (told := _telling_rows(column, codes, first)) is not None:
-                columns.append(column.take(told))
+                made = self._of_numbers(column.name, [column], codes)
+                columns.append(replace(made, id=column.id, numbers=shapes.get(column.id, made.numbers)))
             else:
-                varying.append(column.name)
-        if HAS_SCALE in varying:
-            raise InputError("Some groups mix specimens with and without a scale, so their sizes cannot be averaged.")
+                told = _telling_rows(column, codes, first)
+                if (told < 0).any() and column.name == HAS_SCALE:
+                    raise InputError(
+                        "Some groups mix specimens with and without a scale, so their sizes cannot be averaged."
+                    )
+                if (told < 0).mean() > _MOST_CONFLICTS:
+                    varying.append(column.name)
+                    continue
+                columns.append(column.take(told))
+                if names and len(torn := np.flatnonzero(told < 0)):
+                    who = listing(names.take(torn).cells())
+                    notes.append(f"{column.name} was left empty for {who}, whose rows disagree on it.")
         notes += [f"Left out, since they differ within a group: {listing(varying)}."] * bool(varying)
-        labels = zip(*(sheet.column(name).take(first).cells() for name in self.factors), strict=True)
-        title, size = distinct(["name", "n"], (column.name for column in columns))
-        columns.append(Column.of_numbers(size, np.bincount(codes)))
-        if sessions:  # what numbered the repeats is no measurement for the next analysis to pick up
-            labelling = {size, *sessions} - {*self.factors} | ({roles["specimen"]} if len(self.factors) == 1 else set())
-            columns = [replace(column, kind="text") if column.name in labelling else column for column in columns]
-        names = Column.of_texts(title, "text", list(map(" ".join, labels)))
-        return Made(sheet=Sheet.of(f"{sheet.name} averaged", columns, names, sheet.landmark_sets), notes=notes)
+        return columns
 
-    def _of_groups(self, values: Floats, codes: Ints) -> Floats:
-        """Of the values that each group has."""
-        return np.asarray(pandas.DataFrame(values).groupby(codes).agg(self.statistic))
+    def _of_numbers(self, name: str, columns: Sequence[Column], codes: Ints) -> Column:
+        """Every value of a group counts alike, in whichever row and column it stands."""
+        values = np.concatenate([each.values for each in columns])
+        made = Column.of_numbers(name, of_groups(values, np.tile(codes, len(columns)), self.statistic)[:, 0])
+        marks = [np.bincount(codes, each.estimated) > 0 for each in columns if each.estimated is not None]
+        return replace(made, estimated=np.any(marks, axis=0) if marks else None)
 
-    def _shapes(self, sheet: Sheet, codes: Ints, notes: list[str]) -> dict[str, Floats]:
-        """Landmarks are superimposed first: raw coordinates of specimens that lay differently have no mean.
-
-        Traced curves move with the landmarks that they were digitised with.
-        """
-        points = {each.name: _comparable(sheet.coordinates(each), each) for each in sheet.landmark_sets}
-        curves = [each for each in sheet.landmark_sets if each.role != "landmarks"]
-        families = [[each] for each in sheet.landmark_sets if each.role == "landmarks" and each.name != DEFAULT_SET]
-        families += filter(None, [[*(each for each in sheet.landmark_sets if each.name == DEFAULT_SET), *curves]])
-        found: dict[str, Floats] = {}
-        for family in families:
-            guide, together = family[0], np.concatenate([points[each.name] for each in family], axis=1)
-            in_use = np.setdiff1d(np.arange(guide.count), guide.left_out)
-            fitted, mirrored = _fitted_within_groups(together, in_use, codes)
-            means = self._of_groups(fitted.reshape(len(fitted), -1), codes)
-            found.update(zip((column for each in family for column in each.column_ids), means.T, strict=True))
-            lost = count(int(np.isnan(fitted[:, in_use]).all(axis=(1, 2)).sum()), "specimen")
-            notes.append(
-                f"For {listing(each.name for each in family)}, each row is the {self.statistic} of its superimposed "
-                f"specimens, at their mean size{f', without {lost} with too few landmarks' * (lost[0] != '0')}."
-            )
-            if mirrored.any():
-                notes.append(
-                    f"Mirror images were reflected first: {listing(sheet.names_of(np.flatnonzero(mirrored)))}."
-                )
-        return found
+    def _labelled(self, sheet: Sheet, columns: list[Column]) -> list[Column]:
+        """What numbered the repeats has no mean, and their count is no measurement for the next analysis."""
+        keys = guess_keys(sheet)
+        if keys.specimen not in self._factors:
+            return columns
+        sessions, labels = {keys.observer, keys.replicate} - {*self._factors}, (columns[-1].name, keys.specimen)
+        return [
+            replace(each, kind="text") if each.name in labels else each for each in columns if each.name not in sessions
+        ]
 
 
-def _comparable(points: Floats, landmarks: LandmarkSet) -> Floats:
-    """The points of a traced curve correspond only once they are evenly spaced."""
-    if landmarks.role == "landmarks":
-        return points
-    even, whole, closed = np.full(points.shape, np.nan), is_traced(points), landmarks.role == "outline"
-    if whole.any():
-        line = Polylines.through(points[whole], closed)
-        tracing = common_tracing(line, points[whole, :0], closed)
-        even[whole] = tracing.evenly(line, landmarks.count + closed)[:, : landmarks.count]
-    return even
+def _sizes(codes: Ints) -> str:
+    sizes = np.bincount(codes)
+    return f"{sizes.min()}{f' to {sizes.max()}' * int(np.ptp(sizes) > 0)}"
 
 
-def _fitted_within_groups(points: Floats, guiding: Ints, codes: Ints) -> tuple[Floats, Bools]:
-    """Each specimen on its group's mean, at the group's mean size, and which ones were reflected for it."""
-    whole = consensus(points[:, guiding])
-    points, fitted = reflected(points, whole.mirrored), np.full(points.shape, np.nan)
-    for code in np.unique(codes[whole.usable]).tolist():
-        rows = np.flatnonzero(whole.usable & (codes == code))
-        mean = mean_shape(points[rows][:, guiding])
-        rows = rows[can_fit(points[rows][:, guiding], present(mean))]
-        fits = fit_onto(mean, points[rows][:, guiding])
-        own = (points[rows] - fits.origins) @ fits.maps + fits.targets
-        sizes = np.sqrt(points.shape[2]) / np.linalg.norm(fits.maps, axis=(1, 2))
-        # An average of shapes of one size is a little smaller than they are.
-        shrunk = np.sqrt(np.nansum(np.nanmean(own[:, guiding[present(mean)]], axis=0) ** 2))
-        fitted[rows] = own * sizes.mean() / shrunk
-    return fitted, whole.mirrored
-
-
-def _telling_rows(column: Column, codes: Ints, first: Ints) -> Ints | None:
-    """For each group a row that has its value, which is often written only once. None if a group has two values."""
+def _telling_rows(column: Column, codes: Ints, first: Ints) -> Ints:
+    """For each group a row that has its value, which is often written only once. -1 if a group has two values."""
     own, rows = column.groups.codes, first.copy()
     known = np.flatnonzero(own >= 0)
     rows[codes[known]] = known
-    return rows if (own[known] == own[rows][codes[known]]).all() else None
+    rows[codes[known][own[known] != own[rows][codes[known]]]] = -1
+    return rows

@@ -3,6 +3,8 @@ from collections.abc import Sequence
 from typing import Annotated, Any
 
 from gmdesk.analyses.cases import Cases
+from gmdesk.analyses.shared.casework.repeat_columns import are_repeats
+from gmdesk.analyses.shared.casework.repeat_ids import specimens_and_repeats
 from gmdesk.core.column import Column
 from gmdesk.core.errors import InputError
 from gmdesk.core.options import Choice, Key, Number, Numbers, Text, Texts
@@ -12,7 +14,11 @@ from gmdesk.core.words import count, distinct, listing, quoted
 from gmdesk.project.transforms.base import Made, Transform, named_column
 
 _MARKS = {"underscore": "_", "hyphen": "-", "space": " ", "dot": "."}
-_WAYS = {name: f"At each {name}" for name in _MARKS} | {"text": "At other text", "characters": "By character positions"}
+_WAYS = {name: f"At each {name}" for name in _MARKS} | {
+    "text": "At other text",
+    "characters": "By character positions",
+    "repeat": "Into specimen and repeat (K1_2)",
+}
 _FURTHEST = 1000
 _MOST_PARTS = 30
 _FROM_END = "Counted from 1; −1 is the last."
@@ -50,6 +56,8 @@ class SplitIds(Transform):
         ids = texts[0].known_cells()[:2000]
         having = {name: sum(mark in each for each in ids) for name, mark in _MARKS.items()}
         at = next((name for name, number in having.items() if 2 * number > len(ids)), "characters")
+        if at != "dot" and len(set(ids)) == len(ids) and _ends_in_a_repeat(sheet, texts[0]):
+            at = "repeat"
         return {**values, "column": None if texts[0] is sheet.row_names else texts[0].name, "at": at}
 
     def outlook(self, cases: Cases) -> str:
@@ -60,13 +68,19 @@ class SplitIds(Transform):
         ids = named_column(cases.sheet, self.column, "the IDs").take(cases.rows).known_cells()
         if not any(ids):
             raise InputError("The IDs are all empty.")
-        cut, doubts = self._characters(ids) if self.at == "characters" else self._parts(ids)
+        cut, doubts = {"characters": self._characters, "repeat": self._repeats}.get(self.at, self._parts)(ids)
         if len(self.names) > len(cut):
             raise InputError(f"--names gives {len(self.names)} names, for {count(len(cut), 'new column')}.")
         names = distinct([*self.names, *list(cut)[len(self.names) :]], cases.sheet.by_name)
         columns = [Column.of_texts(name, "group", cells) for name, cells in zip(names, cut.values(), strict=True)]
         notes = [f"{each.name}: {listing(each.groups.names, 4) or 'no groups'}." for each in columns]
         return Made(NewColumns(self.title, cases.ids, columns), notes=[*notes, *doubts])
+
+    def _repeats(self, ids: list[str]) -> tuple[dict[str, list[str]], list[str]]:
+        if not (cut := specimens_and_repeats(ids)):
+            example = quoted(next(filter(None, ids)))
+            raise InputError(f"No IDs differ only in their ending, as K1_1 and K1_2 do; they look like {example}.")
+        return dict(zip(("specimen", "replicate"), cut, strict=True)), []
 
     def _characters(self, ids: list[str]) -> tuple[dict[str, list[str]], list[str]]:
         def piece(text: str) -> str:
@@ -101,6 +115,12 @@ class SplitIds(Transform):
             raise InputError(f"No ID has a {empty[0]}; they look like {example}.")
         odd = [each for each, pieces in zip(ids, split, strict=True) if pieces and len(pieces) != usual]
         return cut, [f"Most IDs have {count(usual, 'part')}, so check the groups of {listing(odd)}."] * bool(odd)
+
+
+def _ends_in_a_repeat(sheet: Sheet, ids: Column) -> bool:
+    """Pan_F_1 and Pan_F_2 are two animals. The names alone do not tell."""
+    cut = specimens_and_repeats(ids.known_cells())
+    return cut is not None and are_repeats(sheet, Column.of_texts("", "group", cut[0]))
 
 
 def _index(position: int, length: int) -> int | None:

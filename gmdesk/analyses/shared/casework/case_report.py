@@ -97,7 +97,8 @@ def _findings(case: dict[str, Any]) -> list[Finding]:
         ),
         finding(
             "Its model is right for {accuracy:share} of {n} reference specimens (leave-one-out; chance "
-            "{chance:share}). The posterior tempers the classical log odds by a factor of {tempering}.",
+            "{chance:share})."
+            + " The posterior tempers the classical log odds by a factor of {tempering}." * bool(case["Tempering"] < 1),
             accuracy=case["Accuracy"], n=case["Reference specimens"], chance=case["Chance"],
             tempering=case["Tempering"],
         ),

@@ -9,11 +9,14 @@ from itertools import combinations
 import numpy as np
 
 from gmdesk.analyses.cases import Cases
+from gmdesk.analyses.shared.casework.repeat_columns import Keys
 from gmdesk.analyses.shared.casework.repeat_layout import (
     Places,
+    if_rows_are_repeats,
     places_in_one_row,
     places_in_several_rows,
     require_alike,
+    side_by_side,
 )
 from gmdesk.core.arrays import Bools, Floats, Ints
 from gmdesk.core.errors import InputError
@@ -62,12 +65,18 @@ class Repeats:
     replicates: tuple[str, ...]
     reading: str  # how the sheet was understood
     owners: Ints  # the specimen of each row
+    in_columns: bool = False  # whether any repeats stand side by side
 
     @property
     def repeated(self) -> Bools:
         """The specimens that have some variable twice."""
+        return np.asarray((self.times.sum(axis=2) > 1).any(axis=0))
+
+    @property
+    def times(self) -> Ints:
+        """Variables x specimens x observers: how often each was recorded."""
         known = (~np.isnan(each.values).reshape(*each.values.shape[:3], -1).all(axis=3) for each in self.variables)
-        return np.asarray(np.any([each.sum(axis=(1, 2)) > 1 for each in known], axis=0))
+        return np.array([each.sum(axis=2) for each in known])
 
     def without_singles(self) -> "Repeats":
         if len(kept := np.flatnonzero(repeated := self.repeated)) < 2:
@@ -108,24 +117,33 @@ class Scoring:
     order: Sequence[str]  # of scores that are words, where the user gave it
 
 
-def repeats_of(
-    cases: Cases, names: Sequence[str], scoring: Scoring, keys: Sequence[str | None], columns_are: str
-) -> Repeats:
-    """`keys` are the columns of specimen, observer and replicate."""
-    specimen, observer, replicate = keys
-    who = cases.groups(specimen).labels() if specimen else list(cases.names)
+def repeats_of(cases: Cases, names: Sequence[str], scoring: Scoring, keys: Keys, columns_are: str) -> Repeats:
+    observer, replicate = keys.observer, keys.replicate
+    who = cases.groups(keys.specimen).labels() if keys.specimen else list(cases.names)
+    for name in keys.within:
+        who = [
+            f"{own} {part}".strip()
+            for own, part in zip(who, cases.sheet.column(name).take(cases.rows).known_cells(), strict=True)
+        ]
     if len(set(who)) < len(who):
-        places, note = places_in_several_rows(cases, names, who, keys[1:], columns_are)
+        places, note = places_in_several_rows(cases, names, who, (observer, replicate), columns_are)
         if places:
             repeats = _mixed(_wide(cases, places, scoring, who), cases, who, observer, replicate)
         else:
             rows, repeats = _long(cases, who, observer, replicate)
             variables = [_variable(cases, name, [name], scoring) for name in names]
             repeats = replace(repeats, variables=[replace(e, values=_at(e.values[:, 0], rows)) for e in variables])
-    elif observer or replicate or len(names) < 2 or columns_are == "none":
+    elif (
+        observer
+        or replicate
+        or len(names) < 2
+        or columns_are == "none"
+        or (keys.within and not side_by_side(cases.sheet, names))
+    ):
+        apart = f" with the same {listing(keys.within)}" * bool(keys.within)
         raise InputError(
-            "No specimen is there twice. Choose the column that tells which rows are the same specimen (--specimen) "
-            "or, if the repeats stand side by side, just their columns."
+            f"No specimen is there twice{apart}. {if_rows_are_repeats(cases)} If the repeats stand side by side, "
+            "choose just their columns."
         )
     else:
         places, note = places_in_one_row(cases, names, columns_are)
@@ -143,7 +161,7 @@ def _mixed(wide: Repeats, cases: Cases, who: list[str], observer: str | None, re
     rows, long = _long(cases, who, observer, replicate)
     if not observer:
         variables = [replace(e, values=_at(e.values[:, :, 0], rows[:, 0]).swapaxes(1, 2)) for e in wide.variables]
-        return replace(long, variables=variables, observers=wide.observers, reading=wide.reading)
+        return replace(long, variables=variables, observers=wide.observers, reading=wide.reading, in_columns=True)
     if len(long.replicates) > 1:
         twice = listing((quoted(long.specimens.names[at]) for at in np.flatnonzero((rows[..., 1] >= 0).any(axis=1))), 5)
         raise InputError(
@@ -151,7 +169,7 @@ def _mixed(wide: Repeats, cases: Cases, who: list[str], observer: str | None, re
             "if each column is a variable of its own, set --side-by-side to none."
         )
     variables = [replace(each, values=_at(each.values[:, 0], rows[..., 0])) for each in wide.variables]
-    return replace(long, variables=variables, replicates=wide.replicates, reading=wide.reading)
+    return replace(long, variables=variables, replicates=wide.replicates, reading=wide.reading, in_columns=True)
 
 
 def _long(cases: Cases, who: list[str], observer: str | None, replicate: str | None) -> tuple[Ints, Repeats]:
@@ -196,7 +214,7 @@ def _wide(cases: Cases, places: Places, scoring: Scoring, who: Sequence[str]) ->
         variable = _variable(cases, title, own, scoring)
         values = variable.values
         if not (variable.scores or variable.landmarks):
-            require_alike(own, values)
+            require_alike(cases, own, values)
         table = np.full((len(cases), len(observers), len(replicates), *values.shape[2:]), np.nan)
         for at, name in enumerate(own):
             table[:, observers.index(places[name][1]), replicates.index(places[name][2])] = values[:, at]
@@ -208,7 +226,9 @@ def _wide(cases: Cases, places: Places, scoring: Scoring, who: Sequence[str]) ->
         else "These columns were read"
     )
     reading = f"{start} as repeats of one variable: {'; '.join(read[:3])}{'; and so on' * (len(read) > 3)}."
-    return Repeats(variables, Specimens(cases.ids, tuple(who)), observers, replicates, reading, np.arange(len(cases)))
+    return Repeats(
+        variables, Specimens(cases.ids, tuple(who)), observers, replicates, reading, np.arange(len(cases)), True
+    )
 
 
 def _variable(cases: Cases, title: str, names: Sequence[str], scoring: Scoring) -> Repeated:
