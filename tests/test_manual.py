@@ -67,12 +67,16 @@ def test_no_label_stands_twice():
     assert not [label for label, times in labels.items() if times > 1]
 
 
+def anchors_in(page):
+    return list(map(pages.anchor_of, re.findall(r"(?m)^#+ (.+)$", pages.text_of(page))))
+
+
 def test_links_lead_somewhere():
     broken = []
     for page in (README, *pages.pages()):
         for link in links_in(page):
             place = pages.Place(page).following(link)
-            if not place.page.exists() or (place.anchor and place.anchor not in pages.anchors_in(place.page)):
+            if not place.page.exists() or (place.anchor and place.anchor not in anchors_in(place.page)):
                 broken.append(f"{page.name}: {link}")
     assert not broken
 
@@ -94,7 +98,7 @@ def test_the_generated_parts_are_current():
 @pytest.mark.parametrize("name", IDS)
 def test_each_transform_has_its_place(name):
     place = pages.place_of(transform_class(name))
-    assert place.anchor in pages.anchors_in(place.page)
+    assert place.anchor in anchors_in(place.page)
 
 
 @pytest.mark.parametrize(("program", "fewest_rows"), [("past", 50), ("morphoj", 15)])

@@ -66,7 +66,7 @@ class Cases:
     unknown_rows: Ints | None = None
     other_sheet: Sheet | None = None  # where the unknown rows are, if not in `sheet`
     reference: "Cases | None" = None  # for unknown rows, the cases whose mean shape they are fitted to
-    progress: Progress = silent  # of sliding
+    progress: Progress = silent  # of sliding, and of a transform
     prepared: list[str] = field(default_factory=list, init=False)  # what else was done to landmarks, for the method
     superimposed: dict[str, Shapes] = field(default_factory=dict, init=False)
     fitted_in_pairs: set[str] = field(default_factory=set, init=False)  # sets whose generalised fit went unused

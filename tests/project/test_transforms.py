@@ -4,7 +4,10 @@ import pytest
 
 import gmdesk
 from gmdesk.cli import main
+from gmdesk.core.column import Column
+from gmdesk.core.sheet import Sheet
 from gmdesk.project import edits
+from gmdesk.project.transforms import transform_class
 from tests.support import CASES, cells, close, example, reference, skeletons
 
 R = reference("transforms")
@@ -131,3 +134,13 @@ def test_a_join_never_gives_a_size_in_pixels():
     first = gmdesk.read(CASES / "tps_empty_scale.tps")
     second = edits.set_cell(edits.set_cell(first, 0, 6, "yes"), 1, 6, "no")
     assert np.isnan(gmdesk.transform("join", first, other=second).numbers("landmarks (2).size")[1])
+
+
+@pytest.mark.parametrize("name", ["z-score", "box-cox", "impute"])
+def test_progress_rises_through_the_columns(name):
+    values = np.random.default_rng(1).uniform(1, 2, (30, 4))
+    np.fill_diagonal(values, np.nan)
+    sheet, shares = Sheet.of("Bones", map(Column.of_numbers, BONES, values.T)), []
+    transform_class(name).configured({"columns": BONES}).make(sheet, None, shares.append)
+    assert (len(shares), shares) == (4, sorted(set(shares)))
+    assert 0.75 <= shares[-1] <= 1

@@ -55,10 +55,6 @@ def anchor_of(heading: str) -> str:
     return re.sub(r"[^\w\- ]", "", heading.strip().lower()).replace(" ", "-")
 
 
-def anchors_in(page: Path) -> list[str]:
-    return list(map(anchor_of, _HEADING.findall(text_of(page))))
-
-
 def place_of(owner: type[Analysis]) -> Place:
     """An analysis has a page. A transform has the section that names it."""
     if not issubclass(owner, Transform):

@@ -10,6 +10,7 @@ from gmdesk.core.lazy import optimize, special
 from gmdesk.core.options import (
     Number,
 )
+from gmdesk.core.parallel import in_parallel
 from gmdesk.core.sheet import Sheet
 from gmdesk.core.words import listing, quoted
 from gmdesk.numerics.describe import is_constant
@@ -28,10 +29,12 @@ class BoxCox(Transform):
     def apply(self, cases: Cases, other: Sheet) -> Made:
         data = cases.matrix(self.columns)
         require_positive(cases, data.names, data.values, "Box-Cox")
-        powers = [
-            _best_power(*pair) if self.power is None else self.power
-            for pair in zip(data.names, data.values.T, strict=True)
-        ]
+        powers = in_parallel(
+            lambda pair: _best_power(*pair) if self.power is None else self.power,
+            zip(data.names, data.values.T, strict=True),
+            len(data.names),
+            cases.progress,
+        )
         names = [f"Box-Cox {name}" for name in data.names]
         used = listing((f"{power:.6g} for {name}" for name, power in zip(data.names, powers, strict=True)), 40)
         return Made(

@@ -43,13 +43,16 @@ class Impute(Transform):
     def apply(self, cases: Cases, other: Sheet) -> Made:
         data = cases.matrix(self.columns)
         filled = data.values.copy()
+        done, wanted = 0, int(np.isnan(filled).sum())
         for level, rows in cases.specimens(self.group).split():
             values = data.values[rows]
             for index in np.flatnonzero(np.isnan(values).any(axis=0)).tolist():
+                cases.progress(done / wanted)
                 gaps = np.isnan(values[:, index])
                 if gaps.all():
                     raise InputError(f"{quoted(data.names[index])} has no values in group {quoted(level.name)}.")
                 filled[rows[gaps], index] = self._estimates(values, index, gaps)
+                done += int(gaps.sum())
         estimated = np.isnan(data.values) & ~np.isnan(filled)
         columns = [
             replace(Column.of_numbers(f"{name} imputed", values), estimated=marks)

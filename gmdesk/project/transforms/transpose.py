@@ -21,5 +21,7 @@ class Transpose(Transform):
         for row, column in zip(grid[1:], sheet.columns, strict=True):
             row[:] = [column.name, *column.known_cells()]
         options = ReadOptions(row_names=True, decimal="point", group_case="keep")
-        turned = sheet_from_grid(f"{sheet.name} transposed", grid, options, layout=Layout(0, 1))
+        turned = sheet_from_grid(
+            f"{sheet.name} transposed", grid, options, progress=cases.progress, layout=Layout(0, 1)
+        )
         return Made(sheet=turned, notes=turned.notices)
