@@ -14,6 +14,7 @@ from contextvars import ContextVar, copy_context
 from functools import lru_cache
 from typing import Any, TypeVar
 
+from gmdesk.core.arrays import keep_freed_memory
 from gmdesk.core.lazy import threadpoolctl
 from gmdesk.core.progress import Progress, silent
 
@@ -39,6 +40,7 @@ def in_parallel(
 
     The first pieces run alone, to see whether threads are worth it, unless they are known to be `long`.
     """
+    keep_freed_memory()
     found: list[Outcome] = []
     if count < 2 or _cores.get() == 1:
         for piece in pieces:

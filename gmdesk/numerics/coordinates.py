@@ -1,6 +1,5 @@
 """Coordinates from distances: principal coordinates, and Kruskal's non-metric scaling."""
 
-from copy import deepcopy
 from dataclasses import dataclass
 from threading import Lock
 from typing import Any
@@ -15,10 +14,12 @@ from gmdesk.core.parallel import in_parallel
 from gmdesk.core.progress import Progress, silent
 from gmdesk.core.words import count
 from gmdesk.numerics.distances import Space, inner_products, require_matrices, tie_blocks
+from gmdesk.numerics.isotonic import RisingFit
 from gmdesk.numerics.pca import largest_signs, principal_components
 
 _NULL = 1e-10  # eigenvalues below this share of the largest are rounding
 _USUAL_STEPS = 100  # from one start
+_PAIRS_AT_ONCE = 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,34 +58,47 @@ def principal_coordinates(space: Space, correction: str = "none") -> Coordinates
 
 
 class Stress:
-    """Kruskal's stress 1 of a configuration. Tied distances may be fitted unequally (his primary approach)."""
+    """Kruskal's stress 1 of a configuration. Tied distances may be fitted unequally (his primary approach).
+
+    The pairs stay in the order of their given distances, since sorting millions of them to and fro defeats the cache.
+    """
 
     def __init__(self, given: Floats) -> None:
         self._order, sizes = tie_blocks(given)
-        tied = np.repeat(sizes > 1, sizes)
-        # Where most are tied, sorting the others too is quicker than picking the tied ones out.
-        self._tied = slice(None) if tied.mean() > 0.5 else np.flatnonzero(tied)
-        self._blocks = np.repeat(np.arange(len(sizes), dtype=float), sizes)[self._tied]
+        self._fit, n = RisingFit(sizes), spatial.distance.num_obs_y(given)
+        self._first, self._second = (each.take(self._order) for each in np.triu_indices(n, 1))
+        self._cells = self._first * n + self._second
 
     def fit(self, distances: Floats) -> Floats:
         """The nearest values that rise with the given distances."""
-        order, tied = self._order, self._tied
-        rising = distances.take(order)
-        if len(self._blocks):
-            again = np.argsort(self._blocks + rising[tied] / (2 * distances.max()))
-            order[tied], rising[tied] = order[tied].take(again), rising[tied].take(again)
         fitted = np.empty_like(distances)
-        fitted[order] = optimize.isotonic_regression(rising).x
+        fitted[self._order] = self._fit(distances.take(self._order))
         return fitted
 
-    def squared(self, points: Floats) -> tuple[float, Floats]:
-        """With its gradient."""
-        distances = spatial.distance.pdist(points)
-        errors = distances - self.fit(distances)
+    def squared(self, points: Floats, room: Floats | None = None) -> tuple[float, Floats]:
+        """With its gradient. `room` is a square of zeros to work in, which can serve call after call."""
+        distances = self._distances(points)
+        errors = self._fit(distances)
+        np.subtract(distances, errors, out=errors)
         total = float(distances @ distances)
         squared = float(errors @ errors) / total
-        pulls = spatial.distance.squareform(errors / np.maximum(distances, 1e-300) - squared, checks=False)
-        return squared, 2 / total * (pulls.sum(axis=1)[:, None] * points - pulls @ points)
+        errors /= np.maximum(distances, 1e-300, out=distances)
+        errors -= squared
+        room = np.zeros((len(points),) * 2) if room is None else room
+        room.ravel()[self._cells] = errors
+        with_ones = np.concatenate([points.T, np.ones((1, len(points)))])
+        pulls = (with_ones @ room + with_ones @ room.T).T
+        return squared, 2 / total * (pulls[:, -1:] * points - pulls[:, :-1])
+
+    def _distances(self, points: Floats) -> Floats:
+        # As complex numbers, two axes are fetched and measured at once.
+        planes, distances = points.T[::2].astype(complex, order="C"), np.empty(len(self._order))
+        planes.imag[: points.shape[1] // 2] = points.T[1::2]
+        for start in range(0, len(distances), _PAIRS_AT_ONCE):
+            part = slice(start, start + _PAIRS_AT_ONCE)
+            each = [np.abs(plane[self._first[part]] - plane[self._second[part]]) for plane in planes]
+            distances[part] = each[0] if len(each) == 1 else np.sqrt(sum(one * one for one in each))
+        return distances
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,16 +135,15 @@ def nonmetric_scaling(space: Space, dimensions: int, starts: int, seed: int, pro
             progress(min(done, 1))
 
     def descend(flat: Floats, least_gain: float = 1e-9) -> "optimize.OptimizeResult":
-        to_go = 1.0
+        to_go, room = 1.0, np.zeros((n, n))
 
         def objective(flat: Floats) -> tuple[float, Floats]:
             nonlocal to_go
             advance(step := to_go / _USUAL_STEPS)  # how many steps are left is not known
             to_go -= step
-            value, gradient = own.squared(flat.reshape(n, dimensions))
+            value, gradient = stress.squared(flat.reshape(n, dimensions), room)
             return value, gradient.ravel()
 
-        own = deepcopy(stress)  # it keeps the order of ties from step to step
         settings: Any = {"maxiter": 1000, "ftol": least_gain, "gtol": 1e-9}
         found = optimize.minimize(objective, flat, jac=True, method="L-BFGS-B", options=settings)
         advance(to_go)
