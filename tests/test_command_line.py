@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 from queue import Queue
 from types import SimpleNamespace
@@ -115,3 +116,32 @@ def test_the_clock_goes_on_while_the_work_says_nothing(monkeypatch):
         assert [written.get(timeout=60) for _ in range(4)] == ["SVM: 1:01", "\r", "SVM: 2:02", "\r"]
         progress(0.4)
         assert any(written.get(timeout=60).startswith("SVM:  40% after ") for _ in range(50))
+
+
+@pytest.fixture
+def shares(monkeypatch):
+    """What each piece of work told the terminal, by its title."""
+    told = {}
+    for module in ("terminal", "analyses"):
+        monkeypatch.setattr(
+            f"gmdesk.cli.{module}.shown_progress", lambda title: nullcontext(told.setdefault(title, []).append)
+        )
+    return told
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx", "dat", "tps", "nts", "txt"])
+def test_reading_and_writing_report_progress(tmp_path, shares, suffix):
+    path = str(tmp_path / f"skulls.{suffix}")
+    assert main(["convert", str(ROOT / "resources/examples/ape-skulls.csv"), path]) == 0
+    assert shares["Writing"] == sorted(shares["Writing"])
+    assert 0.5 < shares["Writing"][-1] <= 1
+    shares.clear()
+    assert main(["convert", path, str(tmp_path / "again.gmdesk")]) == 0
+    assert shares["Reading"]
+
+
+def test_exports_report_progress(tmp_path, shares):
+    files = ["--figures", str(tmp_path), "--report", str(tmp_path / "report.html")]
+    assert main(["run", "histogram", DATA, "--columns", "femur", *files]) == 0
+    assert shares["Figures"]
+    assert 0.5 < shares["Report"][-1] <= 1

@@ -6,7 +6,7 @@ from pathlib import Path, PurePath
 
 from gmdesk.analyses.catalogue import analysis_class, entries
 from gmdesk.cli.arguments import USAGE, Parser, configured, require_new_name
-from gmdesk.cli.terminal import print_json, print_notices, shown_progress
+from gmdesk.cli.terminal import print_json, print_notices, read_shown, shown_progress, write_shown
 from gmdesk.core.errors import InputError
 from gmdesk.core.sheet import Sheet
 from gmdesk.export.case_reports import write_case_reports
@@ -17,7 +17,6 @@ from gmdesk.export.rerun import Origin, command
 from gmdesk.export.text import for_terminal
 from gmdesk.formats.source import ReadOptions
 from gmdesk.project import fixes
-from gmdesk.project.any_file import read_sheet, write_sheet
 from gmdesk.project.edits import without_rows_set_aside
 from gmdesk.project.project_file import is_project, open_project
 from gmdesk.project.replay import replay
@@ -67,26 +66,30 @@ def run(arguments: Sequence[str]) -> int:
     analysis = configured(analysis_type, parsed)
     if parsed.report:
         require_new_name(parsed.report, [Path(each) for each in (parsed.file, analysis.other_sheet_name) if each])
-    sheet = read_sheet([parsed.file], configured(ReadOptions, parsed)) if parsed.file else Sheet.of("No data")
+    sheet = read_shown([parsed.file], configured(ReadOptions, parsed)) if parsed.file else Sheet.of("No data")
     other = None
     if analysis.other_sheet_name:  # `--sheet` picks a worksheet of FILE only
         options = configured(ReadOptions, parsed).changed(sheet=None)
         if parsed.file and is_project(parsed.file):
             other = open_project(parsed.file).other_sheet(analysis)
-        other = other or read_sheet([Path(analysis.other_sheet_name)], options)
+        other = other or read_shown([Path(analysis.other_sheet_name)], options)
         print_notices(other.notices)
     with shown_progress(analysis.title) as progress:
         result = compute(analysis, sheet, progress, other)
     about_files: list[str] = []
     if parsed.report:
         origin = parsed.file and Origin(PurePath(parsed.file.name), configured(ReadOptions, parsed))
-        about_files.extend(
-            write_report([Section(result, sheet.name, command=command(analysis, origin))], parsed.report)
-        )
+        section = Section(result, sheet.name, command=command(analysis, origin))
+        with shown_progress("Report") as progress:
+            about_files += write_report([section], parsed.report, progress)
     if vars(parsed).get("case_reports"):
-        write_case_reports(Section(result, sheet.name), parsed.case_reports, parsed.case, tell=about_files.extend)
+        with shown_progress("Case reports") as progress:
+            section = Section(result, sheet.name)
+            write_case_reports(section, parsed.case_reports, parsed.case, progress=progress, tell=about_files.extend)
     if parsed.figures:
-        write_figures(result, parsed.figures, parsed.format, parsed.width_mm, parsed.dpi, about_files.extend)
+        with shown_progress("Figures") as progress:
+            size = parsed.width_mm, parsed.dpi
+            write_figures(result, parsed.figures, parsed.format, *size, about_files.extend, progress)
     print_notices([*sheet.notices, *dict.fromkeys(about_files)])
     if analysis_type.offers_fixes:
         _write_fixed(parsed, sheet, result)
@@ -102,7 +105,7 @@ def _write_fixed(parsed: argparse.Namespace, sheet: Sheet, result: Result) -> No
         require_new_name(parsed.fixed, [parsed.file])
         sheet = fixes.fixed_by_kind(sheet, result, parsed.fix)
         sheet = sheet if is_project(parsed.fixed) else without_rows_set_aside(sheet)
-        print_notices([*sheet.notices, *write_sheet(sheet, parsed.fixed)])
+        print_notices([*sheet.notices, *write_shown(sheet, parsed.fixed)])
     elif parsed.fix:
         raise InputError("--fix needs --fixed OUT, the file to write.")
 
@@ -118,7 +121,7 @@ def replay_project(arguments: Sequence[str]) -> int:
     if parsed.report and parsed.data:
         require_new_name(parsed.report, [parsed.data])
     project = open_project(parsed.project)
-    data = read_sheet([parsed.data], configured(ReadOptions, parsed)) if parsed.data else None
+    data = read_shown([parsed.data], configured(ReadOptions, parsed)) if parsed.data else None
     with shown_progress("Replay") as progress:
         results, notices = replay(project, data, progress)
     if parsed.report:

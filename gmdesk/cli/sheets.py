@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from gmdesk.cli.arguments import Parser, configured, require_new_name
-from gmdesk.cli.terminal import print_notices, shown_progress
+from gmdesk.cli.terminal import print_notices, read_shown, shown_progress, write_shown
 from gmdesk.core.errors import InputError
 from gmdesk.formats.source import ReadOptions
 from gmdesk.formats.writing import WRITERS
 from gmdesk.project import transforms
-from gmdesk.project.any_file import read_sheet, write_sheet
 from gmdesk.project.edits import set_filter, without_rows_set_aside
 from gmdesk.project.project import with_filter_applied
 from gmdesk.project.project_file import is_project
@@ -28,14 +27,14 @@ def convert(arguments: Sequence[str]) -> int:
     require_new_name(parsed.output, parsed.inputs)
     if _may_be_an_input(parsed.output, parsed.inputs) and not parsed.overwrite:
         raise InputError(f"{parsed.output} exists and looks like one more input; name an output, or give --overwrite.")
-    sheet = read_sheet(parsed.inputs, configured(ReadOptions, parsed))
+    sheet = read_shown(parsed.inputs, configured(ReadOptions, parsed))
     if parsed.where:
         sheet = with_filter_applied(
             set_filter(sheet, f"({sheet.filter}) and ({parsed.where})" if sheet.filter else parsed.where)
         )
     if not is_project(parsed.output):
         sheet = without_rows_set_aside(sheet)
-    print_notices([*sheet.notices, *write_sheet(sheet, parsed.output)])
+    print_notices([*sheet.notices, *write_shown(sheet, parsed.output)])
     return 0
 
 
@@ -53,11 +52,11 @@ def transform_sheet(arguments: Sequence[str]) -> int:
     transform, options = configured(transform_type, parsed), configured(ReadOptions, parsed)
     others = [Path(transform.other)] if hasattr(transform, "other") else []
     require_new_name(parsed.output, [parsed.input, *others])
-    sheet = read_sheet([parsed.input], options)
-    other = read_sheet(others, options.without_landmark_settings()) if others else None
+    sheet = read_shown([parsed.input], options)
+    other = read_shown(others, options.without_landmark_settings()) if others else None
     with shown_progress(transform.title) as progress:
         made = transform.make(sheet, other, progress)
-    print_notices([*sheet.notices, *made.notes, *write_sheet(outcome(sheet, transform, made), parsed.output)])
+    print_notices([*sheet.notices, *made.notes, *write_shown(outcome(sheet, transform, made), parsed.output)])
     return 0
 
 

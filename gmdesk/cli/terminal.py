@@ -6,9 +6,13 @@ import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from gmdesk.core.progress import Progress, clock
+from gmdesk.core.sheet import Sheet
+from gmdesk.formats.source import ReadOptions
+from gmdesk.project.any_file import read_sheet, write_sheet
 
 _QUIET_SECONDS = 2.0
 
@@ -46,3 +50,13 @@ def shown_progress(title: str) -> Iterator[Progress]:
     finally:
         ended.set()
         thread.join()
+
+
+def read_shown(paths: Sequence[Path], options: ReadOptions) -> Sheet:
+    with shown_progress("Reading") as progress:
+        return read_sheet(paths, options, progress)
+
+
+def write_shown(sheet: Sheet, path: Path) -> list[str]:
+    with shown_progress("Writing") as progress:
+        return write_sheet(sheet, path, progress)

@@ -10,7 +10,7 @@ from gmdesk.core.errors import InputError
 from gmdesk.core.files import replacing
 from gmdesk.core.lazy import lazy
 from gmdesk.core.marks import Figure, Lines, Polygons
-from gmdesk.core.progress import Progress, silent
+from gmdesk.core.progress import Progress, silent, tracked
 from gmdesk.core.report import Plot
 from gmdesk.core.words import listing
 from gmdesk.export.page import DPI as DPI
@@ -66,6 +66,7 @@ def write_figures(
     width_mm: float = WIDTH_MM,
     dpi: float = DPI,
     tell: Tell = untold,
+    progress: Progress = silent,
 ) -> list[Path]:
     """Each plot as it stands and, where it has several comparisons, each of these too."""
     try:
@@ -84,7 +85,7 @@ def write_figures(
             safe = re.sub(r"\W+", "-", name)[:50].strip("-")
             plots[f"{plot.key}-{number:0{len(str(len(comparisons)))}}-{safe}"] = each
     paths = [folder / f"{result.analysis.id()}-{key}.{file_format}" for key in plots]
-    for plot, path in zip(plots.values(), paths, strict=True):
+    for plot, path in zip(tracked(plots.values(), progress), paths, strict=True):
         notices += write_page([plot], path, Page(width_mm, dpi))
     tell(list(dict.fromkeys(notices)))
     return paths

@@ -13,10 +13,13 @@ from gmdesk.core.column import Column
 from gmdesk.core.errors import AmbiguousInput, InputError
 from gmdesk.core.landmarks import DEFAULT_SET, HAS_SCALE, LandmarkSet, coordinate_names
 from gmdesk.core.limits import require_cells
+from gmdesk.core.progress import Progress, silent, tracked
 from gmdesk.core.sheet import Sheet
 from gmdesk.core.spelling import means_missing, parse_numbers
 from gmdesk.core.words import distinct, listing, quoted
 from gmdesk.formats.cells import Cells
+
+_LINES_AT_ONCE = 20_000
 
 
 @dataclass
@@ -50,15 +53,22 @@ def miscount(what: str, declared: int, found: int) -> list[str]:
 
 def coordinates_from(words: Sequence[str], where: str) -> Floats:
     """Landmark files have no thousands separators, so a comma is always the decimal mark."""
-    values = parse_numbers([word.replace(",", ".") for word in words])
+    values = parse_numbers([word.replace(",", ".") for word in words] if "," in "".join(words) else words)
     for index in np.flatnonzero(np.isnan(values)).tolist():
         if not means_missing(words[index]):
             raise InputError(f"{where} has {quoted(words[index])} where a coordinate should be.")
     return values
 
 
-def numbers_in(lines: Iterable[str], where: str) -> Floats:
-    return coordinates_from([word for line in lines for word in line.split()], where)
+def numbers_in(lines: Sequence[str], where: str, progress: Progress = silent, missing: str = "") -> Floats:
+    """`missing` is the file's own word for a gap."""
+    blocks = [np.empty(0)]
+    for start in tracked(range(0, len(lines), _LINES_AT_ONCE), progress):
+        words = " ".join(lines[start : start + _LINES_AT_ONCE]).split()
+        blocks.append(
+            coordinates_from(["NA" if each == missing else each for each in words] if missing else words, where)
+        )
+    return np.concatenate(blocks)
 
 
 def merged(parts: Sequence[Digitised]) -> Digitised:

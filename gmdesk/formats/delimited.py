@@ -5,6 +5,7 @@ import io
 import math
 import re
 from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import repeat
 from typing import BinaryIO
@@ -12,10 +13,11 @@ from typing import BinaryIO
 import numpy as np
 
 from gmdesk.core.arrays import Objects
+from gmdesk.core.column import Column
 from gmdesk.core.errors import AmbiguousInput, InputError
 from gmdesk.core.lazy import pandas
 from gmdesk.core.limits import require_cells
-from gmdesk.core.progress import stage
+from gmdesk.core.progress import Progress, stage, tracked
 from gmdesk.core.sheet import Sheet
 from gmdesk.core.spelling import DecimalMark, means_missing, parse_number
 from gmdesk.core.words import quoted
@@ -170,13 +172,18 @@ def _with_header_over_its_columns(grid: Objects, text: str, separator: str, head
     return grid
 
 
-def write(sheet: Sheet, stream: BinaryIO, separator: str = ",") -> list[str]:
+def write(sheet: Sheet, stream: BinaryIO, progress: Progress, separator: str = ",") -> list[str]:
     text = io.TextIOWrapper(stream, "utf-8", newline="")
     writer = csv.writer(text, delimiter=separator, lineterminator="\n")
     writer.writerow(inert(column.name) for column in sheet.with_row_names)
-    columns = list(map(for_text_file, sheet.with_row_names))
-    for start in range(0, len(sheet), _ROWS_AT_ONCE):
-        rows = np.arange(start, min(start + _ROWS_AT_ONCE, len(sheet)))
-        writer.writerows(zip(*(column.take(rows).cells() for column in columns), strict=True))
+    writer.writerows(rows_of(list(map(for_text_file, sheet.with_row_names)), len(sheet), progress))
     text.detach()
     return []
+
+
+def rows_of(columns: Sequence[Column], length: int, progress: Progress) -> Iterator[tuple[str, ...]]:
+    """Spelled block by block, since texts take ten times the memory of their numbers."""
+    for start in range(0, length, _ROWS_AT_ONCE):
+        rows = np.arange(start, min(start + _ROWS_AT_ONCE, length))
+        part = stage(progress, start / length, (start + len(rows)) / length)
+        yield from zip(*(column.take(rows).cells() for column in tracked(columns, part)), strict=True)

@@ -1,6 +1,7 @@
 """What the writers of landmark formats share."""
 
 from collections.abc import Iterable, Sequence
+from typing import BinaryIO
 
 import numpy as np
 
@@ -25,6 +26,10 @@ def point_lines(points: Floats, missing: str) -> list[str]:
     for gap in np.flatnonzero(np.isnan(points.sum(axis=1))).tolist():
         lines[gap] = missing
     return lines
+
+
+def write_lines(stream: BinaryIO, lines: Iterable[str]) -> None:
+    stream.write("\r\n".join([*lines, ""]).encode())
 
 
 def one_line(text: str) -> str:

@@ -72,6 +72,8 @@ def find_layout(grid: Objects, header: bool | None = None) -> Layout:
 
         named = max(above, key=likeness_to_header)
         units = named + 1 < len(cells) and _is_units(cells[named + 1], numeric)
+        # Dashes alone say that no column has a unit, unless the file also has them for a missing specimen.
+        units |= grid.shape[1] > 1 and [at for at, row in enumerate(cells) if _is_dashes(row)] == [named + 1]
         return Layout(named, named + 1 + units)
     if header or _is_header_by_itself(cells, first, rows[rows > first], numeric, numbers):
         return Layout(first, first + 1, guessed=not header and not names_rows(cells[first][0]))
@@ -86,6 +88,10 @@ def _is_remark(row: list[str]) -> bool:
 def _is_units(row: list[str], numeric: np.typing.NDArray[np.bool_]) -> bool:
     under_numbers = [cell for cell, is_numeric in zip(row, numeric, strict=True) if is_numeric and cell]
     return bool(set(under_numbers) - {"-"}) and all(_UNIT.fullmatch(cell) for cell in row if cell)
+
+
+def _is_dashes(row: list[str]) -> bool:
+    return any(row) and not any(cell.strip("-–—") for cell in row)
 
 
 def _is_header_by_itself(

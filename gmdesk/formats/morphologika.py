@@ -7,10 +7,11 @@ import numpy as np
 
 from gmdesk.core.errors import InputError
 from gmdesk.core.landmarks import DEFAULT_SET
+from gmdesk.core.progress import Progress, tracked
 from gmdesk.core.sheet import Sheet
 from gmdesk.core.words import distinct, quoted
 from gmdesk.formats.configurations import Configuration, Digitised, miscount, numbers_in
-from gmdesk.formats.landmark_output import left_behind, main_set, one_line, one_word, point_lines
+from gmdesk.formats.landmark_output import left_behind, main_set, one_line, one_word, point_lines, write_lines
 from gmdesk.formats.source import Source
 
 _SECTION = re.compile(
@@ -33,7 +34,7 @@ def read(source: Source) -> Digitised:
     declared, landmarks, dimension = (_count(sections, name) for name in ("individual", "landmark", "dimension"))
     if dimension not in (2, 3):
         raise InputError(f"Its landmarks have {dimension} dimensions, not 2 or 3.")
-    values = numbers_in(sections.get("rawpoint", ()), "[rawpoints]")
+    values = numbers_in(sections.get("rawpoint", ()), "[rawpoints]", source.progress)
     if not len(values) or len(values) % (landmarks * dimension):
         raise InputError(
             f"Its {len(values)} coordinates do not make specimens of {landmarks} landmarks in {dimension}D."
@@ -84,7 +85,7 @@ def _group(specimens: list[Configuration], words: list[str]) -> list[str]:
     return []
 
 
-def write(sheet: Sheet, stream: BinaryIO) -> list[str]:
+def write(sheet: Sheet, stream: BinaryIO, progress: Progress) -> list[str]:
     main, points = main_set(sheet)
     in_sets = {column_id for each in sheet.landmark_sets for column_id in each.column_ids}
     labels = [column for column in sheet.columns if column.id not in in_sets]
@@ -95,10 +96,9 @@ def write(sheet: Sheet, stream: BinaryIO) -> list[str]:
         rows = [[column.name for column in labels], *zip(*(column.known_cells() for column in labels), strict=True)]
         header, *values = ("\t".join(map(one_word, row)).lstrip("'") for row in rows)
         lines += ["[labels]", header, "[labelvalues]", *values]
-    lines.append("[rawpoints]")
-    for name, each in zip(names, points, strict=True):
-        lines += [f"'{name}", *point_lines(each, " ".join(["NA"] * main.dimension))]
+    write_lines(stream, [*lines, "[rawpoints]"])
+    for name, each in zip(tracked(names, progress), points, strict=True):
+        write_lines(stream, [f"'{name}", *point_lines(each, " ".join(["NA"] * main.dimension))])
     if main.links:
-        lines += ["[wireframe]", *(f"{a + 1} {b + 1}" for a, b in main.links)]
-    stream.write("\r\n".join([*lines, ""]).encode())
+        write_lines(stream, ["[wireframe]", *(f"{a + 1} {b + 1}" for a, b in main.links)])
     return left_behind(sheet, [main], (column.name for column in labels))

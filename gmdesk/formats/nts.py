@@ -11,11 +11,12 @@ from gmdesk.core.arrays import Floats
 from gmdesk.core.column import Column, letters
 from gmdesk.core.errors import InputError
 from gmdesk.core.landmarks import DEFAULT_SET
+from gmdesk.core.progress import Progress, silent, tracked
 from gmdesk.core.sheet import Sheet
 from gmdesk.core.spelling import parse_number
 from gmdesk.core.words import distinct
-from gmdesk.formats.configurations import Configuration, Digitised, coordinates_from, dimension_of, miscount
-from gmdesk.formats.landmark_output import left_behind, main_set, one_word, point_lines
+from gmdesk.formats.configurations import Configuration, Digitised, dimension_of, miscount, numbers_in
+from gmdesk.formats.landmark_output import left_behind, main_set, one_word, point_lines, write_lines
 from gmdesk.formats.source import Source
 
 _HEADER = re.compile(
@@ -44,7 +45,7 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> Sheet | Digitised:
-    matrix = read_matrix(source.text)
+    matrix = read_matrix(source.text, source.progress)
     values, (rows, columns) = matrix.values, matrix.values.shape
     chosen = source.options.dimensions or ("table" if matrix.column_names else None)
     dimension = matrix.dimension or dimension_of(columns, chosen, may_be_table=True)
@@ -62,7 +63,7 @@ def read(source: Source) -> Sheet | Digitised:
     return Digitised(specimens, matrix.notices)
 
 
-def read_matrix(text: str) -> Matrix:
+def read_matrix(text: str, progress: Progress = silent) -> Matrix:
     first, *lines = _lines(text)
     header = _HEADER.fullmatch(first)
     assert header is not None
@@ -70,7 +71,7 @@ def read_matrix(text: str) -> Matrix:
     row_names: list[str] = []
     if style == "L":
         row_names, lines = _leading_labels(lines, rows, columns * bool(header["column_labels"]), columns)
-    words = [word for line in lines for word in line.split()]
+    words = " ".join(lines).split()
     column_names = words[:columns] if header["column_labels"] else []
     del words[: len(column_names)]
     width = columns + (style == "B")
@@ -80,7 +81,7 @@ def read_matrix(text: str) -> Matrix:
         row_names = words[::width]
         del words[::width]
     code = header["code"] or ""
-    values = coordinates_from(["NA" if word == code else word for word in words], "The matrix").reshape(-1, columns)
+    values = numbers_in(words, "The matrix", progress, code).reshape(-1, columns)
     values[values == parse_number(code)] = math.nan
     if row_names and len(row_names) != len(values):
         raise InputError(f"It has {len(row_names)} names for {len(values)} rows of values.")
@@ -95,7 +96,7 @@ def _leading_labels(lines: list[str], declared: int, column_labels: int, columns
     if declared < len(lines) and total - counts[declared - 1] == declared * columns:
         return lines[:declared], lines[declared:]
     found = total // (columns + 1) if total % (columns + 1) == 0 else declared
-    words = [word for line in lines for word in line.split()]
+    words = " ".join(lines).split()
     return words[:found], words[found:]
 
 
@@ -104,7 +105,7 @@ def _lines(text: str) -> list[str]:
     return [line for line in stripped if line and not line.startswith(('"', "'"))]
 
 
-def write(sheet: Sheet, stream: BinaryIO) -> list[str]:
+def write(sheet: Sheet, stream: BinaryIO, progress: Progress) -> list[str]:
     """Landmarks if the sheet has them, and otherwise its number columns."""
     if sheet.landmark_sets:
         main, points = main_set(sheet)
@@ -122,7 +123,8 @@ def write(sheet: Sheet, stream: BinaryIO) -> list[str]:
         f"1 {len(sheet)}L {points[0].size if len(sheet) else 1}{'L' * bool(labels)} {flag}{ending}",
         *(one_word(sheet.row_name(row)).lstrip("\"'") or "?" for row in range(len(sheet))),
         *([" ".join(labels).lstrip("\"'")] if labels else []),
-        *(line for each in points for line in point_lines(each, " ".join([code] * points.shape[2]))),
     ]
-    stream.write("\r\n".join([*lines, ""]).encode())
+    write_lines(stream, lines)
+    for each in tracked(points, progress):
+        write_lines(stream, point_lines(each, " ".join([code] * points.shape[2])))
     return notices

@@ -9,9 +9,11 @@ import numpy as np
 from gmdesk.core.arrays import Objects
 from gmdesk.core.column import Column
 from gmdesk.core.errors import InputError
+from gmdesk.core.progress import Progress, stage
 from gmdesk.core.sheet import Sheet
+from gmdesk.core.spelling import MARKS
 from gmdesk.core.words import distinct
-from gmdesk.formats.delimited import split
+from gmdesk.formats.delimited import rows_of, split
 from gmdesk.formats.inert_text import for_text_file
 from gmdesk.formats.landmark_output import one_line
 from gmdesk.formats.layout import Layout
@@ -44,7 +46,8 @@ def read(source: Source) -> Sheet:
     table, colours = _without_padding(table, colours)
     options = source.options.changed(row_names=True)
     has_commas = "," in "".join(table[1:200, 1:].ravel())  # PAST writes the system's mark and no thousands
-    sheet = sheet_from_grid(source.path.stem, table, options, "," if has_commas else ".", layout=Layout(0, 1))
+    likely, progress = MARKS["comma" if has_commas else "point"], stage(source.progress, 0.4, 1)
+    sheet = sheet_from_grid(source.path.stem, table, options, likely, progress=progress, layout=Layout(0, 1))
     columns = [replace(column, kind="group") if column.name in groups else column for column in sheet.columns]
     if not groups and len(set(colours)) > 1 and len(colours) == len(sheet):
         columns.insert(0, Column.of_texts(distinct(["colour"], sheet.by_name)[0], "group", colours.tolist()))
@@ -60,17 +63,16 @@ def _without_padding(table: Objects, colours: Objects) -> tuple[Objects, Objects
     return table[np.append(True, rows), :columns], colours[rows]
 
 
-def write(sheet: Sheet, stream: BinaryIO) -> list[str]:
+def write(sheet: Sheet, stream: BinaryIO, progress: Progress) -> list[str]:
+    def write_line(*cells: str) -> None:
+        stream.write(("\t".join(cells) + "\r\n").encode())
+
+    write_line(":", "", "", *("Group" if column.kind == "group" else "-" for column in sheet.columns))
+    write_line("", "", "", *(one_line(column.name) for column in sheet.columns))
     first = sheet.group_column
     codes = first.groups.codes.tolist() if first is not None else [0] * len(sheet)
-    cells = zip(*(for_text_file(column).cells() for column in sheet.columns), strict=True)
-    rows = [
-        [":", "", "", *("Group" if column.kind == "group" else "-" for column in sheet.columns)],
-        ["", "", "", *(column.name for column in sheet.columns)],
-        *(
-            [_COLOURS[code % len(_COLOURS)], "Dot", sheet.row_name(row), *(cell or "?" for cell in values)]
-            for row, (code, values) in enumerate(zip(codes, cells, strict=False))
-        ),
-    ]
-    stream.write("".join("\t".join(map(one_line, row)) + "\r\n" for row in rows).encode())
+    columns = [replace(each, texts=tuple(map(one_line, each.texts))) for each in map(for_text_file, sheet.columns)]
+    names = sheet.names_of(np.arange(len(sheet)))
+    for code, name, cells in zip(codes, names, rows_of(columns, len(sheet), progress), strict=False):
+        write_line(_COLOURS[code % len(_COLOURS)], "Dot", one_line(name), *[cell or "?" for cell in cells])
     return []

@@ -11,6 +11,7 @@ from gmdesk.core.errors import InputError
 from gmdesk.core.groups import Level
 from gmdesk.core.lazy import pyreadstat
 from gmdesk.core.limits import require_cells
+from gmdesk.core.progress import tracked
 from gmdesk.core.sheet import Sheet
 from gmdesk.formats.cells import Cells, settle_case
 from gmdesk.formats.source import Source
@@ -38,7 +39,7 @@ def read(source: Source) -> Sheet:
     data, about = load(encoding=source.options.encoding)
     columns = [
         _column(name, values, about.missing_ranges.get(name, ()), about.variable_value_labels.get(name, {}))
-        for name, values in data.items()
+        for name, values in tracked(data.items(), source.progress)
     ]
     sheet = Sheet.of(source.path.stem, (settle_case(column, source.options.group_case) for column in columns))
     return with_first_as_row_names(sheet, source.options.row_names)

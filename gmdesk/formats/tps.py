@@ -11,11 +11,12 @@ import numpy as np
 from gmdesk.core.arrays import Floats
 from gmdesk.core.errors import InputError
 from gmdesk.core.landmarks import DEFAULT_SET, HAS_SCALE
+from gmdesk.core.progress import Progress, tracked
 from gmdesk.core.sheet import Sheet
 from gmdesk.core.spelling import parse_number
 from gmdesk.core.words import listing, quoted
 from gmdesk.formats.configurations import Configuration, Digitised, coordinates_from
-from gmdesk.formats.landmark_output import left_behind, main_set, one_line, point_lines
+from gmdesk.formats.landmark_output import left_behind, main_set, one_line, point_lines, write_lines
 from gmdesk.formats.source import Source
 
 _KEY = re.compile(r"^[ \t]*([A-Za-z][A-Za-z0-9_]*)[ \t]*=(.*)$", re.MULTILINE)
@@ -48,16 +49,15 @@ def recognises(source: Source) -> bool:
     return re.search(r"(?im)^[ \t]*lm3?[ \t]*=", source.head) is not None
 
 
-def write(sheet: Sheet, stream: BinaryIO) -> list[str]:
+def write(sheet: Sheet, stream: BinaryIO, progress: Progress) -> list[str]:
     main, coordinates = main_set(sheet)
     traced = [each for each in sheet.landmark_sets if each.role != "landmarks"]
     arrays = [coordinates, *map(sheet.coordinates, traced)]
     missing = " ".join(["NA" if any((each < 0).any() for each in arrays) else "-1"] * main.dimension)
     keys = [sheet.by_name[name] for name in ("image", "variables", "comment") if name in sheet.by_name]
-    lines = []
-    for row in range(len(sheet)):
+    for row in tracked(range(len(sheet)), progress):
         landmarks = coordinates[row] if main.role == "landmarks" else coordinates[row][:0]
-        lines += [f"{'LM3' if main.dimension == 3 else 'LM'}={len(landmarks)}", *point_lines(landmarks, missing)]
+        lines = [f"{'LM3' if main.dimension == 3 else 'LM'}={len(landmarks)}", *point_lines(landmarks, missing)]
         for role in ("curve", "outline"):
             blocks = [
                 _unpadded(points[row]) for each, points in zip(traced, arrays[1:], strict=True) if each.role == role
@@ -68,7 +68,7 @@ def write(sheet: Sheet, stream: BinaryIO) -> list[str]:
         lines += [f"{column.name.upper()}={one_line(column.text(row))}" for column in keys if column.text(row)]
         lines.append(f"ID={one_line(sheet.row_name(row))}")
         lines += ["SCALE=1"] * bool((main.has_scale or HAS_SCALE in sheet.by_name) and not sheet.unscaled[row])
-    stream.write("\r\n".join([*lines, ""]).encode())
+        write_lines(stream, lines)
     return left_behind(sheet, [main, *traced], [HAS_SCALE, *(column.name for column in keys)])
 
 

@@ -15,6 +15,7 @@ from gmdesk.core.arrays import Objects
 from gmdesk.core.errors import AmbiguousInput, InputError
 from gmdesk.core.lazy import python_calamine, xlsxwriter
 from gmdesk.core.limits import require_cells, require_unpacked_size
+from gmdesk.core.progress import Progress, tracked
 from gmdesk.core.sheet import Sheet
 from gmdesk.core.spelling import parse_number
 from gmdesk.core.words import listing, quoted, suggestion
@@ -95,7 +96,7 @@ def recognises(source: Source) -> bool:
     return source.content.startswith((_ZIP, _OLE))
 
 
-def write(sheet: Sheet, stream: BinaryIO) -> list[str]:
+def write(sheet: Sheet, stream: BinaryIO, progress: Progress) -> list[str]:
     """Text is written as text, so that =1+1 and 007 stay what they are."""
     columns = sheet.with_row_names
     if len(sheet) >= 2**20 or len(columns) > 2**14:
@@ -107,7 +108,7 @@ def write(sheet: Sheet, stream: BinaryIO) -> list[str]:
     page = book.add_worksheet(re.sub(r"[\[\]:*?/\\']", " ", sheet.name)[:31].strip() or None)
     bold = book.add_format({"bold": True})
     page.freeze_panes(1, int(sheet.row_names is not None))
-    for index, column in enumerate(columns):
+    for index, column in enumerate(tracked(columns, progress)):
         page.write_string(0, index, column.name, bold)
         values = column.values.tolist() if column.kind == "number" else [math.nan] * len(sheet)
         for row, (value, text) in enumerate(zip(values, column.known_cells(), strict=True), 1):

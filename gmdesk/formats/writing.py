@@ -17,7 +17,7 @@ from gmdesk.formats import delimited, morphologika, nts, past, tps, workbook
 @dataclass(frozen=True)
 class Writer:
     name: str
-    write: Callable[[Sheet, BinaryIO], list[str]]  # says what the format could not hold
+    write: Callable[[Sheet, BinaryIO, Progress], list[str]]  # says what the format could not hold
 
 
 WRITERS = {
@@ -41,7 +41,7 @@ def write_file(sheet: Sheet, path: Path, progress: Progress = silent) -> list[st
     if suffix == "txt" and not sheet.landmark_sets:
         suffix = "tsv"
     with replacing(path) as stream:
-        notices = WRITERS[suffix].write(sheet, stream)
+        notices = WRITERS[suffix].write(sheet, stream, progress)
     if aside := int(sheet.set_aside.sum()):
         notices.append(f"The file includes {count(aside, 'excluded row')}.")
     if any(column.estimated is not None and column.estimated.any() for column in sheet.columns):

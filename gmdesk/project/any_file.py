@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from gmdesk.core.errors import AmbiguousInput, InputError
+from gmdesk.core.progress import Progress, silent
 from gmdesk.core.sheet import Sheet
 from gmdesk.core.words import quoted, suggestion
 from gmdesk.formats.appending import append_sheets
@@ -14,12 +15,12 @@ from gmdesk.project.project import Project
 from gmdesk.project.project_file import is_project, open_project, save_project
 
 
-def read_sheet(paths: Sequence[Path], options: ReadOptions) -> Sheet:
+def read_sheet(paths: Sequence[Path], options: ReadOptions, progress: Progress = silent) -> Sheet:
     """Several files are put one below the other."""
     projects = (_sheet_of_project(path, options.sheet) for path in paths if is_project(path))
     sheets = [with_landmark_settings(sheet, options) for sheet in projects]
     if others := [path for path in paths if not is_project(path)]:
-        sheets += read_files(others, options)
+        sheets += read_files(others, options, progress)
     if len({bool(sheet.landmark_sets) for sheet in sheets}) > 1:
         raise InputError(
             "Some of the files hold landmarks and some do not; to match them by ID, use the join transform."
@@ -27,9 +28,9 @@ def read_sheet(paths: Sequence[Path], options: ReadOptions) -> Sheet:
     return append_sheets(paths[0].stem, sheets, options.group_case)
 
 
-def write_sheet(sheet: Sheet, path: Path) -> list[str]:
+def write_sheet(sheet: Sheet, path: Path, progress: Progress = silent) -> list[str]:
     if not is_project(path):
-        return write_file(sheet, path)
+        return write_file(sheet, path, progress)
     save_project(Project((sheet,)), path)
     return []
 

@@ -21,7 +21,7 @@ from gmdesk.core.rounding import sentence
 from gmdesk.core.sheet import Sheet
 from gmdesk.export.data import as_frame, as_json
 from gmdesk.export.text import for_terminal
-from gmdesk.formats import delimited
+from gmdesk.formats.writing import write_file
 from gmdesk.project.project import Project
 from gmdesk.project.project_file import open_project, save_project
 from gmdesk.project.result import compute, needed_part
@@ -111,8 +111,7 @@ def test_the_command_line_gives_what_python_gives(name, tmp_path, capsys):
         save_project(Project((sheet,)), tmp_path / "data.gmdesk")
         arguments.append(str(tmp_path / "data.gmdesk"))
     elif not sheet.is_empty:
-        with (tmp_path / "data.csv").open("wb") as stream:
-            delimited.write(sheet, stream)
+        write_file(sheet, tmp_path / "data.csv")
         arguments.append(str(tmp_path / "data.csv"))
         sheet = sheet.with_columns(replace(column, levels=()) for column in sheet.columns)
     for option, value in type(analysis).example[1].items():

@@ -1,17 +1,23 @@
-"""Every reader, writer and export beside its peer: python -m tests.benchmarks.files [SHAPE or FORMAT...] [--all-ways]
+"""Every reader, writer and export: python -m tests.benchmarks.files [SHAPE or FORMAT...] [--through WAY] [--no-peers]
 
-Python and the command line are timed in CPU seconds, and the window (with `--all-ways`) by the clock.
+Python and the command line are timed in CPU seconds, and the window by the clock. `silent` is the longest time without
+a report of progress, and `MB` what the work adds to the peak of memory. It needs Linux.
 R is the Rscript on the PATH, and is passed over if it has no geomorph.
 """
 
-import json
+import argparse
+import multiprocessing
 import os
+import resource
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache, partial
+from importlib import import_module
 from pathlib import Path
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")
@@ -21,93 +27,78 @@ import pandas as pd
 import pyreadstat
 
 import gmdesk
+from gmdesk.analyses.catalogue import analysis_class
 from gmdesk.core.progress import silent
 from gmdesk.core.sheet import Sheet
-from gmdesk.export.figure_files import FIGURE_FORMATS
-from gmdesk.export.reports import REPORT_FORMATS
+from gmdesk.export.case_reports import write_case_reports
+from gmdesk.export.data import as_json
+from gmdesk.export.figure_files import FIGURE_FORMATS, write_figures, write_page
+from gmdesk.export.page import Page
+from gmdesk.export.reports import REPORT_FORMATS, Section, write_report
+from gmdesk.export.rerun import Origin, arguments
+from gmdesk.export.shown_table import ShownTable
+from gmdesk.export.table_clips import for_word
 from gmdesk.formats.clipboard import Clip, copy_columns
 from gmdesk.formats.frame import sheet_from_frame
 from gmdesk.formats.source import ReadOptions
+from gmdesk.project.any_file import read_sheet, write_sheet
 from gmdesk.project.paste import paste_clip
-from tests.benchmarks.simulated import measurements, vaults
+from gmdesk.project.project import Project
+from gmdesk.project.result import compute
+from tests.benchmarks.file_samples import LANDMARKS, SPECIMEN_FILES, TABLES, by_libreoffice, table, write_morphoj
+from tests.benchmarks.simulated import incomplete
 
-WORDS = [word for word in sys.argv[1:] if not word.startswith("--")]
-ALL_WAYS = "--all-ways" in sys.argv
-
-
-def table(rows, columns, gaps=0.0):
-    frame = measurements(rows, columns - 1)
-    numbers = frame.columns[:-1]
-    frame[numbers] = (100 + 10 * frame[numbers]).round(2)
-    frame[numbers] = frame[numbers].mask(np.random.default_rng(1).random((rows, columns - 1)) < gaps)
-    return frame
-
-
-def long_texts():
-    return table(2000, 5).assign(remark=[f'Grave {row}, "left" side; žebro. ' * 60 for row in range(2000)])
-
-
-TABLES = {
-    "usual": partial(table, 200, 20),
-    "tenfold": partial(table, 2000, 20),
-    "long": partial(table, 100_000, 20),
-    "wide": partial(table, 100, 3000),
-    "gaps": partial(table, 20_000, 20, 0.5),
-    "texts": long_texts,
-}
-LANDMARKS = {"usual-3d": (200, 30), "tenfold-3d": (2000, 30), "dense-3d": (100, 10_000)}
 PEERS = {  # how pandas writes, and reads
     "csv": (partial(pd.DataFrame.to_csv, index=False), pd.read_csv),
     "tsv": (partial(pd.DataFrame.to_csv, index=False, sep="\t"), partial(pd.read_csv, sep="\t")),
-    "xlsx": (partial(pd.DataFrame.to_excel, index=False, engine="openpyxl"), partial(pd.read_excel, engine="openpyxl")),
-    "sav": (pyreadstat.write_sav, pd.read_spss),
+    "xlsx": (partial(pd.DataFrame.to_excel, index=False), partial(pd.read_excel, engine="calamine")),
+    "xls": (None, partial(pd.read_excel, engine="calamine")),
+    "ods": (None, partial(pd.read_excel, engine="calamine")),
+    "sav": (None, pd.read_spss),
 }
-SPECIMEN_FILES = {
-    "fcsv": lambda points: (
-        "# Markups fiducial file version = 4.11\n# CoordinateSystem = LPS\n"
-        "# columns = id,x,y,z,ow,ox,oy,oz,vis,sel,lock,label,desc,associatedNodeID\n"
-        + "".join(f"{n},{x},{y},{z},0,0,0,1,1,1,0,F-{n},,\n" for n, (x, y, z) in enumerate(points))
-    ),
-    "mrk.json": lambda points: json.dumps(
-        {
-            "markups": [
-                {"type": "Fiducial", "coordinateSystem": "LPS", "controlPoints": [{"position": p} for p in points]}
-            ]
-        }
-    ),
-    "pp": lambda points: (
-        "<!DOCTYPE PickedPoints>\n<PickedPoints>\n"
-        + "".join(f'<point x="{x}" y="{y}" z="{z}" active="1" name="{n}"/>\n' for n, (x, y, z) in enumerate(points))
-        + "</PickedPoints>\n"
-    ),
-    "pts": lambda points: (
-        f"Version 1.0\n{len(points)}\n" + "".join(f"S{n:03} {x} {y} {z}\n" for n, (x, y, z) in enumerate(points))
-    ),
-    "landmarkAscii": lambda points: (
-        f"# AmiraMesh 3D ASCII 2.0\ndefine Markers {len(points)}\nMarkers {{ float[3] Coordinates }} @1\n@1\n"
-        + "".join(f"{x} {y} {z}\n" for x, y, z in points)
-    ),
-    "tps": lambda points: f"LM3={len(points)}\n" + "".join(f"{x} {y} {z}\n" for x, y, z in points),
-}
+TABLE_FORMATS = (*PEERS, "dat", "gmdesk")
+LANDMARK_FORMATS = ("tps", "nts", "txt", "morphoj")
+FORMATS = {*TABLE_FORMATS, *LANDMARK_FORMATS, *SPECIMEN_FILES, *FIGURE_FORMATS, *REPORT_FORMATS, "clipboard", "json"}
 
 
-def is_wanted(word, among):
-    return word in WORDS or not set(WORDS) & set(among)
+@dataclass
+class Case:
+    name: str
+    work: Callable  # is given a Progress
+    command: tuple = ()
+    in_window: Callable | None = None
+    peer: Callable | None = None  # returns its seconds
+    project: Project | None = None  # that the window must have open
 
 
-def wanted(*formats):
-    every = (*PEERS, *SPECIMEN_FILES, *FIGURE_FORMATS, *REPORT_FORMATS, "dat", "nts", "txt", "gmdesk", "clipboard")
-    return [each for each in formats if is_wanted(each, every)]
+def clock():
+    """With the processes that were waited for."""
+    return time.process_time() + sum(os.times()[2:4])
 
 
-def seconds(work):
-    """With the processes that it waits for. Quick work runs again, so that loading a library does not count."""
-    times = []
-    while len(times) < 2 and sum(times) < 1:
-        started = time.process_time() + sum(os.times()[2:4])
-        work()
-        times.append(time.process_time() + sum(os.times()[2:4]) - started)
-    return min(times)
+def measured(work):
+    """Quick work runs again, so that loading a library does not count."""
+    memory, runs = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, []
+    while len(runs) < 3 and sum(map(sum, runs)) < 1:
+        ticks = [clock()]
+        work(lambda _, ticks=ticks: ticks.append(clock()))
+        runs.append(np.diff([*ticks, clock()]))
+    gaps = min(runs, key=sum)
+    return gaps.sum(), gaps.max(), (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - memory) / 1024
+
+
+def apart(work):
+    """In a copy of this process, whose peak of memory is its own."""
+    context = multiprocessing.get_context("fork")
+    ours, theirs = context.Pipe()
+    with theirs:
+        (process := context.Process(target=lambda: theirs.send(measured(work)))).start()
+    process.join()
+    return ours.recv()
+
+
+def timed(call, *given):
+    return call and (lambda: apart(lambda _: call(*given))[0])
 
 
 def geomorph(call):
@@ -116,115 +107,179 @@ def geomorph(call):
     return float(ran.stdout.split()[-1]) if ran and not ran.returncode else None
 
 
+def in_python(case, settings):
+    own, quiet, megabytes = apart(case.work)
+    peer = case.peer and not settings.no_peers and case.peer()
+    beside = f"   peer {peer:7.3f} s, {own / peer:5.2f} times" if peer else ""
+    return f"{own:8.3f} s   silent {quiet:5.2f} s {megabytes:5.0f} MB{beside}"
+
+
+def by_command(case, settings):
+    started = clock()
+    if case.command:
+        subprocess.run([sys.executable, "-m", "gmdesk", *map(str, case.command)], check=True, capture_output=True)
+    return case.command and f"{clock() - started:8.2f} s"
+
+
 @cache
 def trial():
-    from tests.benchmarks.window import Trial, application, warm
-
-    application()
-    made = Trial()
-    made.watch(partial(warm, made.window), 6)
+    feel = import_module("tests.benchmarks.window")
+    feel.application()
+    made = feel.Trial()
+    made.watch(partial(feel.warm, made.window), 6)
     return made
 
 
-def run_command(command):
-    if command[0] == "convert":
-        command[2].unlink(missing_ok=True)  # it would not replace a project
-    subprocess.run([sys.executable, "-m", "gmdesk", *map(str, command)], check=True, capture_output=True)
+def in_window(case, settings):
+    if not case.in_window:
+        return ""
+    own = trial()
+    own.document.load(case.project or Project((Sheet.of("Empty"),)))
+    own.watch(lambda: None, 0.1)
+    took = own.watch(partial(case.in_window, own.window), 0.05).took
+    for dialog in own.dialogs():
+        dialog.reject()
+    return f"{took:8.2f} s"
 
 
-def report(name, work, peer=None, command=(), in_window=None):
-    own = seconds(work)
-    peer = seconds(peer) if callable(peer) else peer
-    line = f"  {name:<22}{own:8.3f} s" + (f"   peer {peer:7.3f} s, {own / peer:5.2f} times" if peer else " " * 30)
-    if ALL_WAYS and command:
-        line += f"   command {seconds(partial(run_command, command)):.2f} s"
-    if ALL_WAYS and in_window:
-        line += f"   window {trial().watch(partial(in_window, trial().window), 0.05).took:.2f} s"
-        for dialog in trial().dialogs():
-            dialog.reject()
-    print(line, flush=True)
-
-
-def read(path, peer=None, **options):
-    flags = [f"--{name}={value}" for name, value in options.items()]
-    report(
-        f"read {path.suffix[1:] or path.name}",
-        partial(gmdesk.read, path, **options),
-        peer,
+def reading(path, peer=None, name="", dimensions=None):
+    flags = ["--overwrite", *[f"--dimensions={dimensions}"] * bool(dimensions)]
+    return Case(
+        f"read {name or path.suffix[1:]}",
+        partial(read_sheet, [path], ReadOptions(dimensions=dimensions)),
         ("convert", path, path.with_name("out.gmdesk"), *flags),
-        None if path.suffix == ".gmdesk" else lambda window: window.files.open([path]),
-    )
-
-
-def write(sheet, path, peer=None):
-    gmdesk.write(sheet, source := path.with_name("in.gmdesk"))
-    report(
-        f"write {path.suffix[1:]}",
-        partial(gmdesk.write, sheet, path),
+        # Projects and questions are left to tests.benchmarks.window.
+        None if path.suffix == ".gmdesk" or dimensions else lambda window: window.files.open([path]),
         peer,
-        ("convert", source, path.with_stem("out")),
-        None if path.suffix == ".gmdesk" else lambda window: window.files._export(sheet, path),
     )
 
 
-def tables(frame, folder):
-    sheet = sheet_from_frame(frame)
-    for suffix in wanted("csv", "tsv", "xlsx", "dat", "sav", "gmdesk"):
+def writing(sheet, path, peer=None):
+    gmdesk.write(sheet, source := path.with_name("in.gmdesk"))
+    yield Case(
+        f"write {path.suffix[1:]}",
+        partial(write_sheet, sheet, path),
+        ("convert", source, path, "--overwrite"),
+        None if path.suffix == ".gmdesk" else lambda window: window.files._export(sheet, path),
+        peer,
+    )
+    if not path.exists():
+        gmdesk.write(sheet, path)
+
+
+def tables(make, folder, formats):
+    sheet = sheet_from_frame(frame := make())
+    for suffix in filter(formats.__contains__, TABLE_FORMATS):
         path, (peer_writes, peer_reads) = folder / f"table.{suffix}", PEERS.get(suffix, (None, None))
         if suffix == "sav":
-            peer_writes(frame, path)
+            pyreadstat.write_sav(frame, path)
+        elif suffix not in ("xls", "ods"):
+            yield from writing(sheet, path, timed(peer_writes, frame, path.with_stem("peer")))
+        elif reason := by_libreoffice(frame, path):
+            print(f"  read {suffix}: skipped, as {reason}")
+            continue
+        yield reading(path, timed(peer_reads, path))
+    if "clipboard" in formats:
+        copy = partial(copy_columns, sheet.columns, np.arange(len(sheet)), True, ".")
+        yield Case("copy", copy, peer=timed(partial(frame.to_csv, sep="\t")))
+        yield Case("paste", partial(paste_clip, Sheet.of(""), Clip(copy(silent)[0]), 0, 0, ReadOptions(), "."))
+
+
+def landmarks(make, folder, formats):
+    sheet = sheet_from_frame(frame := make())
+    for suffix in filter(formats.__contains__, LANDMARK_FORMATS):
+        path = folder / f"vaults.{suffix}"
+        if suffix == "morphoj":
+            write_morphoj(frame, path)
+            yield reading(path, timed(PEERS["tsv"][1], path), dimensions="3")
         else:
-            write(sheet, path, peer_writes and partial(peer_writes, frame, path.with_stem("peer")))
-        read(path, peer_reads and partial(peer_reads, path))
-    for _ in wanted("clipboard"):
-        copy = partial(copy_columns, sheet.columns, np.arange(len(sheet)), True, ".", silent)
-        report("copy", copy, partial(frame.to_csv, sep="\t"))
-        report("paste", partial(paste_clip, Sheet.of(""), Clip(copy()[0]), 0, 0, ReadOptions(), ".", silent))
+            yield from writing(sheet, path)
+            call = {"tps": f'readland.tps("{path}", specID="ID")', "nts": f'readland.nts("{path}")'}.get(suffix)
+            yield reading(path, call and partial(geomorph, call))
 
 
-def landmarks(specimens, count, folder):
-    sheet = sheet_from_frame(vaults(specimens, count).round(5))
-    for suffix in wanted("tps", "nts", "txt"):
-        write(sheet, path := folder / f"vaults.{suffix}")
-        calls = {"tps": f'readland.tps("{path.as_posix()}", specID="ID")', "nts": f'readland.nts("{path.as_posix()}")'}
-        read(path, geomorph(calls[suffix]) if suffix in calls else None)
-
-
-def many_files(folder):
+def many_files(folder, formats):
     specimens = np.random.default_rng(1).normal(100, 20, (1000, 30, 3)).round(4).tolist()
-    for suffix in wanted(*SPECIMEN_FILES):
+    for suffix in filter(formats.__contains__, SPECIMEN_FILES):
         (own := folder / suffix.replace(".", "-")).mkdir()
         for number, points in enumerate(specimens):
             (own / f"s{number}.{suffix}").write_text(SPECIMEN_FILES[suffix](points))
-        call = f'readmulti.tps(list.files("{own.as_posix()}", full.names=TRUE))'
-        read(own, geomorph(call) if suffix == "tps" else None)
+        peer = partial(geomorph, f'readmulti.tps(list.files("{own}", full.names=TRUE))')
+        yield reading(own, peer if suffix == "tps" else None, suffix)
 
 
-def exports(frame, folder):
-    """Of a PCA, with its figures and its table of scores."""
-    gmdesk.write(frame, source := folder / "in.gmdesk")
-    columns = list(frame.columns[:-1])
-    result = gmdesk.run("pca", frame, columns=columns, group="group")
-    command = ("run", "pca", source, "--columns", *columns, "--group", "group")
-    for suffix in wanted(*FIGURE_FORMATS):
-        save = partial(result.save_figures, folder, suffix)
-        report(f"figures as {suffix}", save, None, (*command, "--figures", folder, "--format", suffix))
-    for suffix in wanted(*REPORT_FORMATS):
+def exports(analysis_id, make, folder, formats):
+    sheet = sheet_from_frame(make())
+    gmdesk.write(sheet, source := folder / "in.gmdesk")
+    columns = ["landmarks"] if sheet.landmark_sets else [column.name for column in sheet.columns[:-1]]
+    analysis = analysis_class(analysis_id).configured({"columns": columns, "group": "group"})
+    result, run = compute(analysis, sheet), arguments(analysis, Origin(source))
+    case = partial(Case, project=Project((sheet,), (result,)))
+    for suffix in filter(formats.__contains__, FIGURE_FORMATS):
+        yield case(
+            f"{len(result.report.plots)} figures as {suffix}",
+            lambda progress, suffix=suffix: write_figures(result, folder, suffix, progress=progress),
+            (*run, "--figures", folder, "--format", suffix),
+        )
+        path = folder / f"figure.{suffix}"
+        save = partial(write_page, result.report.plots[:1], path, Page())
+        yield case("  the first alone", save, (), lambda window, path=path: window.results.current.figures.export(path))
+    for suffix in filter(formats.__contains__, REPORT_FORMATS):
         path = folder / f"report.{suffix}"
-        report(f"report as {suffix}", partial(result.save_report, path), None, (*command, "--report", path))
+        yield case(
+            f"report as {suffix}",
+            partial(write_report, [result], path),
+            (*run, "--report", path),
+            lambda window, path=path: window.sharing.save_report(path),
+        )
+    if "json" in formats:
+        yield case("json", lambda _: as_json(result), (*run, "--json"))
+    if "clipboard" in formats:
+        yield case("copy the tables", partial(for_word, list(map(ShownTable, result.report.tables))))
+    if analysis_id == "identify" and "pdf" in formats:
+        write = partial(write_case_reports, Section(result), folder, (), ".")
+        yield case("case reports", write, (*run, "--case-reports", folder))
+
+
+PARTS = {
+    **{name: partial(tables, make) for name, make in TABLES.items()},
+    **{name: partial(landmarks, make) for name, make in LANDMARKS.items()},
+    "many-files": many_files,
+    **{
+        f"{name}-result": partial(exports, "pca", TABLES[name])
+        for name in ("usual", "tenfold", "long", "wide", "groups")
+    },
+    "3d-result": partial(exports, "pca", LANDMARKS["usual-3d"]),
+    "lda-result": partial(exports, "lda", partial(table, 600, 20, groups=30)),
+    "identify-result": partial(exports, "identify", partial(incomplete, 200, 19, 4, 20)),
+}
+WAYS = {"python": in_python, "command": by_command, "window": in_window}
+
+
+def load_libraries(folder):
+    """So that the memory that they take is not laid to each case."""
+    small = partial(table, 20, 4)
+    for case in (*tables(small, folder, {"csv", "xlsx"}), *exports("pca", small, folder, {"docx", "pdf"})):
+        case.work(silent)
 
 
 def main():
-    parts = {name: lambda folder, make=make: tables(make(), folder) for name, make in TABLES.items()}
-    parts |= {name: partial(landmarks, *shape) for name, shape in LANDMARKS.items()} | {"many-files": many_files}
-    for name in ("usual", "tenfold", "long", "wide"):
-        parts[f"{name}-result"] = lambda folder, name=name: exports(TABLES[name](), folder)
-    for name, part in parts.items():
-        if is_wanted(name, parts):
-            print(name)
-            with tempfile.TemporaryDirectory() as folder:
-                part(Path(folder))
-    if ALL_WAYS:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("words", nargs="*")
+    parser.add_argument("--through", choices=WAYS, default="python")
+    parser.add_argument("--no-peers", action="store_true")
+    words = set((settings := parser.parse_args()).words)
+    if unknown := words - FORMATS - set(PARTS):
+        parser.error(f"neither a shape nor a format: {', '.join(unknown)}")
+    with tempfile.TemporaryDirectory() as folder:
+        load_libraries(Path(folder))
+    for name in [name for name in PARTS if name in words] or PARTS:
+        print(name)
+        with tempfile.TemporaryDirectory() as folder:
+            for case in PARTS[name](Path(folder), words & FORMATS or FORMATS):
+                if figures := WAYS[settings.through](case, settings):
+                    print(f"  {case.name:<22}{figures}", flush=True)
+    if trial.cache_info().currsize:
         trial().close()
 
 
