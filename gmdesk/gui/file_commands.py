@@ -12,7 +12,7 @@ from gmdesk.formats.reading import READERS, read_files
 from gmdesk.formats.source import ReadOptions
 from gmdesk.formats.writing import WRITERS, write_file
 from gmdesk.gui.dialogs.import_preview import ImportPreview
-from gmdesk.gui.dialogs.questions import ask, ask_files, ask_save_path
+from gmdesk.gui.dialogs.questions import add_suffix, ask, ask_files, ask_save_path
 from gmdesk.gui.jobs import Task
 from gmdesk.gui.look import WARNING, settings
 from gmdesk.gui.saving import RecoveryCopy, Saving
@@ -60,7 +60,8 @@ class FileCommands:
 
     def save_as(self, then: Callable[[], object] = lambda: None) -> None:
         def chosen(path: Path) -> None:
-            self._save_to(path if is_project(path) else path.with_name(path.name + SUFFIX), then)
+            save = partial(self._save_to, then=then)
+            save(path) if is_project(path) else add_suffix(self._workspace.window, path, SUFFIX[1:], save)
 
         name = self.saving.path.stem if self.saving.path else self._document.project.sheets[0].name
         ask_save_path(self._workspace.window, "Save the project", name, {SUFFIX[1:]: "gmdesk project"}, chosen)

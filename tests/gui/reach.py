@@ -101,7 +101,7 @@ def _clashes(window, own):
     texts += [each.text() for each in own if isinstance(each, QLabel) and each.buddy()]
     texts += [action.text() for bar in own if isinstance(bar, QMenuBar) for action in bar.actions()]
     actions = [each for each in window.findChildren(QAction) if _window_of(each) is window]
-    shortcuts = [each for each in window.findChildren(QShortcut) if _window_of(each) is window]
+    shortcuts = [each for each in window.findChildren(QShortcut) if each.parent() in (window, *own)]
     keys = [key.toString() for each in actions for key in each.shortcuts()]
     keys += [key.toString() for each in shortcuts for key in each.keys()]  # noqa: SIM118
     sets = [keys + _mnemonics(texts)]

@@ -1,5 +1,6 @@
 """The few pop-ups: a choice among answers, a name, a file. None of them blocks the event loop."""
 
+import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
@@ -7,6 +8,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QInputDialog, QMessageBox, QWidget
 
 from gmdesk.gui.look import settings, without_mnemonic
+
+_SUFFIX = re.compile(r"\.[A-Za-z][A-Za-z0-9]{1,3}")  # unlike the ends of "v1.2", "no. 1" and "J.Novák"
 
 
 def ask(parent: QWidget, question: str, answers: Mapping[str, Callable[[], object]], details: str = "") -> None:
@@ -60,11 +63,27 @@ def ask_save_path(
     suffixes = {f"{description} (*.{suffix})": suffix for suffix, description in kinds.items()}
     dialog = _file_dialog(parent, title, list(suffixes))
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.setDefaultSuffix(next(iter(kinds)))
-    dialog.filterSelected.connect(lambda shown: dialog.setDefaultSuffix(suffixes[shown]))
-    dialog.selectFile("".join("-" if letter in '\\/:*?"<>|.' else letter for letter in name))
-    dialog.fileSelected.connect(lambda path: chosen(_remembered(path)))
+
+    def named(typed: str) -> None:
+        path = _remembered(typed)
+        if path.suffix[1:].lower() in kinds or _SUFFIX.fullmatch(path.suffix):
+            chosen(path)
+        else:
+            add_suffix(parent, path, suffixes.get(dialog.selectedNameFilter()) or next(iter(kinds)), chosen)
+
+    name = re.sub(r'[\\/:*?"<>|]', "-", name)
+    dialog.selectFile(name.replace(".", "-") if _SUFFIX.fullmatch(Path(name).suffix) else name)
+    dialog.fileSelected.connect(named)
     dialog.open()
+
+
+def add_suffix(parent: QWidget, path: Path, suffix: str, chosen: Callable[[Path], object]) -> None:
+    """Qt's default suffix skips a name with a dot, and comes after GTK has asked about replacing a file."""
+    path = path.with_name(f"{path.name.removesuffix('.')}.{suffix}")
+    if path.exists():
+        ask(parent, f"{path.name} already exists.", {"Replace it": lambda: chosen(path)})
+    else:
+        chosen(path)
 
 
 def _file_dialog(parent: QWidget, title: str, filters: list[str]) -> QFileDialog:
