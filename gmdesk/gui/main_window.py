@@ -6,7 +6,7 @@ from itertools import chain
 from pathlib import Path
 
 from PySide6.QtCore import QPoint, Qt, QTimer
-from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QSizePolicy, QSplitter, QVBoxLayout, QWidget
 
 from gmdesk.analyses.catalogue import MENUS, entries
@@ -221,6 +221,10 @@ class MainWindow(QMainWindow):
 
     def report_fault(self, details: str) -> None:
         report_fault(self, details)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if self.results.current:
+            self.results.current.keyPressEvent(event)
 
     def focusNextPrevChild(self, forward: bool) -> bool:
         return move_focus(self, forward)

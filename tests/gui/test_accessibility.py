@@ -1,9 +1,22 @@
 """Every control has a name for screen readers and a route for the keyboard, and no key has two meanings."""
 
+import re
+
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QShortcut
-from PySide6.QtWidgets import QComboBox, QDialog, QLineEdit, QPushButton, QTabBar, QTextEdit, QVBoxLayout
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDialog,
+    QFileDialog,
+    QLineEdit,
+    QMessageBox,
+    QPushButton,
+    QTabBar,
+    QTextEdit,
+    QVBoxLayout,
+)
 
 from gmdesk.analyses.catalogue import MENUS, analysis_class, entries
 from gmdesk.core.about import RESOURCES
@@ -174,6 +187,80 @@ def test_the_other_dialogs(app):
     found += of_the_open_dialog(app)
     ImportPreview(app.window.workspace, [RESOURCES / "examples" / "trees.csv"], [app.sheet]).open()
     none_in(found + of_the_open_dialog(app))
+
+
+@pytest.mark.parametrize(
+    "command", ["Open", "Open a folder of specimens", "Save as", "Export the sheet", "Save a report of all results"]
+)
+def test_the_file_dialogs(app, command):
+    """Qt's own, as where the system has none. gmdesk gives them their title and their kinds of file."""
+    app.window.files.open_example("trees")
+    app.run("summary")
+    app.command(command)
+    dialog = app.dialog(QFileDialog)
+    assert dialog.windowTitle()
+    assert all(re.match(r"\w.+ \(\*", kind) or "folder" in command for kind in dialog.nameFilters())
+    none_in(of_the_open_dialog(app))
+
+
+@pytest.mark.parametrize(
+    ("command", "name", "kind", "saved"),
+    [
+        ("Save a report of all results", "stature v1.2", 0, "stature v1.2.docx"),
+        ("Save a report of all results", "stature", 2, "stature.html"),
+        ("Export the sheet", "J.Novak", 0, "J.Novak.xlsx"),
+        ("Save as", "homework no. 1", 0, "homework no. 1.gmdesk"),
+        ("Save as", "homework.old", 0, "homework.old.gmdesk"),
+    ],
+)
+def test_a_typed_name_gets_its_suffix_and_replaces_nothing_unasked(app, tmp_path, command, name, kind, saved):
+    app.window.files.open_example("trees")
+    app.run("frequencies")
+    (tmp_path / saved).write_text("earlier work")
+    app.command(command)
+    dialog = app.dialog(QFileDialog)
+    dialog.setDirectory(str(tmp_path))
+    dialog.selectNameFilter(dialog.nameFilters()[kind])
+    app.qtbot.keyClick(dialog.focusWidget(), Qt.Key.Key_A, Qt.KeyboardModifier.ControlModifier)
+    app.qtbot.keyClicks(dialog.focusWidget(), name + "\r")
+    app.wait()
+    assert (tmp_path / saved).read_text() == "earlier work"
+    none_in(faults(app.dialog(QMessageBox)))
+    app.answer("Replace it")
+    app.window.files.saving.writer.finish()
+    assert (tmp_path / saved).stat().st_size > 1000
+
+
+def test_keys_select_whole_columns_and_scroll_the_result(app):
+    app.window.files.open_example("trees")
+    app.grid.select_block(4, 0, 4, 1)
+    app.qtbot.keyClick(app.grid, Qt.Key.Key_Space, Qt.KeyboardModifier.ControlModifier)
+    assert (len(app.grid.selection().rows), app.grid.selection().columns) == (31, [0, 1])
+    bar = app.run("regression").scroll_area.verticalScrollBar()
+    app.grid.setFocus()
+    app.command("Leave or enter the grid")
+    app.qtbot.keyClick(app.window.focusWidget(), Qt.Key.Key_PageDown)
+    assert bar.value() == bar.pageStep()
+    app.grid.select_block(4, 1, 5, 1)
+    app.qtbot.keyClick(app.grid, Qt.Key.Key_Space, Qt.KeyboardModifier.ShiftModifier)
+    assert (app.grid.selection().rows.tolist(), app.grid.selection().columns) == ([4, 5], [0, 1, 2])
+
+
+def test_the_wheel_rolls_the_page_past_a_long_table(app):
+    app.window.files.open_example("trees")
+    view = app.run("regression")
+    table, page = max(view.tables.values(), key=lambda each: each.shown.rows), view.scroll_area
+    at = page.mapTo(app.window, QPoint(60, 200)).toPointF()
+    for _ in range(60):
+        QTest.wheelEvent(app.window.windowHandle(), at, QPoint(0, -120))
+    assert page.verticalScrollBar().value() == page.verticalScrollBar().maximum()
+    assert table.verticalScrollBar().value() == 0
+    page.ensureWidgetVisible(table)
+    app.qtbot.wait(800)
+    QTest.wheelEvent(
+        app.window.windowHandle(), table.mapTo(app.window, table.rect().center()).toPointF(), QPoint(0, -120)
+    )
+    assert table.verticalScrollBar().value() > 0
 
 
 def test_a_figure_answers_the_keys(app):

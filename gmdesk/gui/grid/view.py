@@ -20,6 +20,11 @@ from gmdesk.project.edits import set_cell
 
 _Action = QAbstractItemView.CursorAction
 _STEPS = {Qt.Key.Key_Up: (-1, 0), Qt.Key.Key_Down: (1, 0), Qt.Key.Key_Left: (0, -1), Qt.Key.Key_Right: (0, 1)}
+_WIDENING = {
+    Qt.KeyboardModifier.ControlModifier: QItemSelectionModel.SelectionFlag.Columns,
+    Qt.KeyboardModifier.MetaModifier: QItemSelectionModel.SelectionFlag.Columns,  # a Mac's Control key
+    Qt.KeyboardModifier.ShiftModifier: QItemSelectionModel.SelectionFlag.Rows,
+}
 _MOST_RANGES = 2000  # Qt slows down with the square of their number
 
 
@@ -133,6 +138,10 @@ class Grid(QTableView):
             self._go(len(self.cells.sheet) - 1, len(self.cells.sheet.columns) - 1, extend=shifted)
         elif key == Qt.Key.Key_Home and modifiers & Qt.KeyboardModifier.ControlModifier:
             self._go(0, 0, extend=shifted)
+        elif key == Qt.Key.Key_Space and modifiers in _WIDENING:
+            model = self.selectionModel()
+            chosen = model.selection() if model.hasSelection() else QItemSelection(*[self.currentIndex()] * 2)
+            model.select(chosen, QItemSelectionModel.SelectionFlag.ClearAndSelect | _WIDENING[modifiers])
         else:
             super().keyPressEvent(event)
 

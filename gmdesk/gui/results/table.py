@@ -55,7 +55,9 @@ class _Model(QAbstractTableModel):
             arrow = "▴▾"[self.sorted_by[1]] if self.sorted_by and self.sorted_by[0] == section else ""
             return "\n".join(f" {arrow}{line} " for line in self.heading(section).split("\n"))
         if role == Qt.ItemDataRole.TextAlignmentRole:
-            return _LEFT if self.shown.is_text(section) else _RIGHT
+            if self.shown.is_text(section):
+                return _LEFT
+            return Qt.AlignmentFlag.AlignCenter if self.shown.table.sideways else _RIGHT  # its decimals are ragged
         return None
 
 

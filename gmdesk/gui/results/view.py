@@ -8,13 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QPalette
+from PySide6.QtGui import QKeyEvent, QPalette
 from PySide6.QtWidgets import (
     QFrame,
     QHBoxLayout,
     QMenu,
     QPushButton,
-    QScrollArea,
     QTabBar,
     QVBoxLayout,
     QWidget,
@@ -39,6 +38,7 @@ from gmdesk.gui.look import WARNING, bold, flat_button, plain_label, shown_decim
 from gmdesk.gui.results.case_pages import case_offers
 from gmdesk.gui.results.code_warning import CodeWarning
 from gmdesk.gui.results.fixes import FixList
+from gmdesk.gui.results.scrolling import PageArea
 from gmdesk.gui.results.sharing import LANGUAGES
 from gmdesk.gui.results.table import ResultTable
 from gmdesk.gui.results.table_heading import FOR_EXCEL, FOR_WORD, menu_button, table_heading
@@ -93,7 +93,7 @@ class ResultView(QWidget):
         top.addWidget(self.rows_label, 1)
         for button in self.buttons.values():
             top.addWidget(button)
-        self.scroll_area = QScrollArea(widgetResizable=True)
+        self.scroll_area = PageArea()
         self.scroll_area.setAccessibleName("Result")
         self.scroll_area.setFrameShape(QFrame.Shape.NoFrame)
         self.scroll_area.setBackgroundRole(QPalette.ColorRole.Base)
@@ -120,6 +120,9 @@ class ResultView(QWidget):
     def set_digits(self, keys: Iterable[str], digits: int) -> None:
         chosen = {**self.result.digits, **dict.fromkeys(keys, digits)}
         self._document.change_result("Digits", replace(self.result, digits=chosen))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        self.scroll_area.turn_page(event)
 
     def focusNextPrevChild(self, forward: bool) -> bool:
         return move_focus(self.window(), forward)
