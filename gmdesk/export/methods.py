@@ -184,7 +184,9 @@ def _program(result: Result, chosen: list[tuple[Declared, Any]], decimal: Decima
     changed = [
         f"{_in_a_sentence(option.kind.label)} ({_value(option.kind, value, decimal)})"
         for option, value in chosen
-        if option.name not in _SAID_ELSEWHERE and value != option.default
+        if option.name not in _SAID_ELSEWHERE
+        and value != option.default
+        and not isinstance(option.kind, kinds.OtherSheet)
     ]
     but = f", except for {listing(changed, _MOST_NAMES)}" * bool(changed)
     return f"Calculations were done in gmdesk {result.version} with its default settings{but}."

@@ -40,6 +40,7 @@ from gmdesk.numerics.incomplete import Shared
 from gmdesk.numerics.prediction import Predictor, fit_predictor
 
 _EXTRAPOLATED = "extrapolated"
+_TOO_GOOD, _SPARE_ROWS = 0.995, 5  # an R², and the rows beyond the variables that keep it from being luck
 _USUAL_Y = re.compile(r"(?i)(living.|body.)?(stature|height|mass|weight|age)(.at.death)?(\W.*|_(cm|mm|kg))?")
 
 
@@ -56,6 +57,7 @@ class _Found:
 
 class Estimate(Analysis):
     """Estimates stature, body mass or age from whichever measurements each specimen has.
+    Start on the sheet with the reference sample.
 
     The unknowns are the rows that lack the value, or those of another sheet.
     """
@@ -129,11 +131,21 @@ class Estimate(Analysis):
             [self._lead(unknown.names, found, answered)],
             plots if len(answered) else [],
             self._tables(work, ranges, unknown, found),
-            [*_notes(unknown.names, found), *data_notes(work, ranges, found.warnings)],
+            [*self._too_good(found), *_notes(unknown.names, found), *data_notes(work, ranges, found.warnings)],
             [new],
             method=method,
         )
         return with_unit_warning(report, cases, (self.y, *self.columns), self.group)
+
+    def _too_good(self, found: _Found) -> list[str]:
+        """Published tables and site reports often list statures that a formula gave."""
+        references, r_squared = found.models[:, 0], found.models[:, 3]
+        if not ((r_squared > _TOO_GOOD) & (references >= found.variables + _SPARE_ROWS)).any():
+            return []
+        return [
+            f"In the reference, {self.y} follows from the measurements almost exactly. If it was itself calculated "
+            "from them, the intervals leave out that formula's error and are far too narrow."
+        ]
 
     def _own_groups(self, work: Casework, unknown: Cases) -> Ints:
         if not (self.group and work.specimens.groups and self.group in unknown.sheet.by_name):
