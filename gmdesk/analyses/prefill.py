@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from gmdesk.analyses.base import Analysis
 from gmdesk.analyses.candidates import candidates, has_codes, looks_like_groups
+from gmdesk.analyses.carrying import grouping_of, same_samples
 from gmdesk.core.column import Column
 from gmdesk.core.configurable import Configurable, Declared
 from gmdesk.core.errors import InputError
@@ -32,10 +33,19 @@ _MOST_EXAMINED = 200
 
 
 def starting_values(
-    owner: type[Configurable], sheet: Sheet, selected: Sequence[Column], remembered: Mapping[str, Any]
+    owner: type[Configurable],
+    sheet: Sheet,
+    selected: Sequence[Column],
+    remembered: Mapping[str, Any],
+    before: Analysis | None = None,
 ) -> dict[str, Any]:
-    """From the selected columns; without a selection, from the last choices or else from the whole sheet."""
-    dealer = _Dealer(owner.declared(), sheet, selected, remembered)
+    """From the selected columns; without a selection, from the last choices or else from the whole sheet.
+
+    `before` is the analysis that was last run on this sheet.
+    """
+    carried = same_samples(before, owner) if before else {}
+    dealer = _Dealer(owner.declared(), sheet, selected, {**remembered, **carried})
+    dealer.prefer_groups(grouping_of(before) if before else [remembered.get("group")])
     dealer.deal_outcome()
     dealer.take_codes_for_groups()
     dealer.set_regressors_aside()
@@ -44,6 +54,7 @@ def starting_values(
     dealer.deal_categories_and_factors()
     dealer.deal_terms()
     dealer.deal_groups()
+    dealer.keep_levels(carried)
     return owner.prefilled(sheet, dealer.values, selected) if issubclass(owner, Analysis) else dealer.values
 
 
@@ -70,6 +81,15 @@ class _Dealer:
         self.counted = [(name, kind) for name, kind in self._of(Categories) if not kind.are_numbers(self.values)]
         lists = (pair for pair in self._of(Variables) if not isinstance(pair[1], Factors))
         self.lists = [pair for pair in lists if pair not in self.counted]
+
+    def prefer_groups(self, names: Sequence[str | None]) -> None:
+        if not self.groups:
+            self.spare_groups.sort(key=lambda name: name not in names)
+
+    def keep_levels(self, carried: Mapping[str, Any]) -> None:
+        levels, column = carried.get("levels"), self.sheet.by_name.get(self.values.get("group") or "")
+        if levels and column and column.name == carried["group"] and set(levels) <= set(column.groups.names):
+            self.values["levels"] = levels
 
     def deal_outcome(self) -> None:
         for name, _ in self._of(Outcome):
@@ -110,6 +130,9 @@ class _Dealer:
 
     def deal_single_columns(self) -> None:
         last = bool(self.lists or self._of(Terms))  # beside a list, the single one is the last selected
+        if not self.numbers:
+            taken = [self.values[name] for name, _ in self._of(Variable) if name not in self.open]
+            self.pool = [name for name in self.pool if name not in taken]
         for name, _ in self._of(Variable):
             if self.declared[name].required and (self.numbers or name in self.open):
                 self.values[name] = self._as_variables(self.pool)[-last] if self.pool else None
@@ -146,12 +169,13 @@ class _Dealer:
 
     def deal_groups(self) -> None:
         two_columns = any(len(self.values[name] or ()) == 2 for name, _ in self.lists[:1])
+        new_columns = bool(self.numbers) or any(name in self.open for name, _ in self.lists[:1])
         for name, kind in self._of(Group):
             if isinstance(kind, Role):
                 named = (each for each in candidates(kind, self.sheet) if each.casefold() in kind.names)
                 self.values[name] = self.values[name] or next(named, None)
                 self.spare_groups = [each for each in self.spare_groups if each != self.values[name]]
-            elif self.groups or name in self.open or kind.offered == "unless two columns":
+            elif self.groups or name in self.open or (kind.offered == "unless two columns" and new_columns):
                 offered = kind.offered == "always" or (kind.offered == "unless two columns" and not two_columns)
                 if self.spare_groups and (self.groups or offered or self.declared[name].required):
                     self.values[name], *self.spare_groups = self.spare_groups

@@ -95,4 +95,6 @@ def in_dialog_words(error: InputError, owner: type[Configurable]) -> str:
     if isinstance(error, OptionError):
         return error.in_dialog
     labels = {flag(name): f"'{option.kind.label}'" for name, option in owner.declared().items()}
-    return re.sub(r"--[a-z][a-z-]*", lambda found: labels.get(found[0], found[0]), str(error))
+    labels |= {f"--no-{each[2:]}": f"{label} unticked" for each, label in labels.items()}
+    said = re.sub(r"\buse (--no-[a-z-]+)", r"leave \1", str(error))
+    return re.sub(r"--[a-z][a-z-]*", lambda found: labels.get(found[0], found[0]), said)

@@ -26,17 +26,36 @@ class AnalysisCommands:
         self._workspace, self._document, self._grid = workspace, workspace.document, grid
         self._last_choices: dict[type[Analysis], Mapping[str, Any]] = {}
         self._last_sheets: dict[type[Analysis], str] = {}
+        self._latest: dict[str, Analysis] = {}  # by the id of its sheet
         workspace.runner.refused.connect(self._refused)
 
     def open(self, analysis_id: str) -> None:
         owner = analysis_class(analysis_id)
-        self._open(owner, self._document.sheet, self.starting_values(owner), None)
+        self._open(owner, self._document.sheet, self._with_unknowns(owner, self.starting_values(owner)), None)
+
+    def _with_unknowns(self, owner: type[Analysis], values: dict[str, Any]) -> dict[str, Any]:
+        """Where this sheet has no unknowns and just one other sheet could hold them, that one is meant."""
+        option, project, sheet = owner.sheet_option(), self._document.project, self._document.sheet
+
+        def runs_with(other: Sheet | None) -> bool:
+            try:
+                owner.configured({**values, option: other and other.name}).cases_with(sheet, other)
+            except InputError:
+                return False
+            return True
+
+        if option and self._last_sheets.get(owner) != sheet.id:
+            values = {**values, option: None}
+        if not option or values[option] or any(each.is_large for each in project.sheets) or runs_with(None):
+            return values
+        fitting = [each for each in project.sheets if each is not sheet and not each.is_empty and runs_with(each)]
+        return {**values, option: fitting[0].name} if len(fitting) == 1 else values
 
     def starting_values(self, owner: type[Analysis]) -> dict[str, Any]:
         sheet, chosen = self._document.sheet, self._grid.selection()
         says_nothing = chosen.is_one_cell or self._grid.has_whole_rows()
         columns = [] if says_nothing else [sheet.columns[index] for index in chosen.columns]
-        values = starting_values(owner, sheet, columns, self._last_choices.get(owner, {}))
+        values = starting_values(owner, sheet, columns, self._last_choices.get(owner, {}), self._latest.get(sheet.id))
         if "where" in values and self._last_sheets.get(owner) != sheet.id:
             values["where"] = ""
         if _FEWEST_ROWS_MEANT <= len(chosen.rows) < len(sheet) and not self._grid.was_pointed_out:
@@ -114,7 +133,11 @@ class AnalysisCommands:
         self._open(type(analysis), sheet, analysis.options(), replacing)
 
     def _open(self, owner: type[Analysis], sheet: Sheet, values: Mapping[str, Any], replacing: str | None) -> None:
-        self.ask(owner, sheet, values, lambda analysis: self._workspace.runner.run(analysis, sheet, replacing))
+        def run(analysis: Analysis) -> None:
+            self._latest[sheet.id] = analysis
+            self._workspace.runner.run(analysis, sheet, replacing)
+
+        self.ask(owner, sheet, values, run)
 
     def _refused(self, error: InputError, analysis: Analysis, replacing: str | None) -> None:
         self._workspace.banner.complain(

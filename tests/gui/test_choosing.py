@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication
 
 from gmdesk.analyses.catalogue import entries
 from gmdesk.export.methods import methods_paragraph
@@ -68,6 +69,56 @@ def test_codes_are_taken_for_groups_where_groups_are_lacking(app):
     app.select_columns("length", "dose")
     values = prefilled(app, "regression")
     assert (values["x"], values["y"], values["group"]) == ("length", "dose", None)
+
+
+def test_like_analyses_start_on_the_same_samples(app):
+    app.window.files.open_example("simulated-cemetery")
+    groups = [column.name for column in app.sheet.columns if column.kind == "group"]
+    assert prefilled(app, "qda")["group"] == groups[0] != "population"
+    levels = app.sheet.column("population").groups.names[:0:-1][:2]
+    app.run("t-test", columns=("tibia_length",), group="population", levels=levels)
+    for name in ("t-test", "mann-whitney", "permutation-test"):
+        values = prefilled(app, name)
+        assert (values["columns"], values["group"], values["levels"]) == (
+            ("tibia_length",),
+            "population",
+            tuple(levels),
+        )
+    assert len(prefilled(app, "lda")["columns"]) > 2
+    assert prefilled(app, "t-paired")["group"] is prefilled(app, "regression")["group"] is None
+    columns = ("cranial_length", "cranial_breadth")
+    app.run("lda", columns=columns)
+    values = prefilled(app, "qda")
+    assert (values["columns"], values["group"]) == (columns, "population")
+    app.select_columns("femur_length", "sex")
+    values = prefilled(app, "mann-whitney")
+    assert (values["columns"], values["group"]) == (("femur_length",), "sex")
+
+
+def test_the_signed_rank_dialog_leads_independent_groups_to_mann_whitney(app):
+    app.window.files.open_example("simulated-cemetery")
+    app.select_columns("femur_length", "sex")
+    said = app.open_dialog("wilcoxon").problem.text
+    assert "Mann-Whitney" in said
+    assert said.endswith("leave 'Paired' unticked.")
+
+
+def test_stature_finds_the_sheet_of_unknowns_and_doubts_a_calculated_reference(app):
+    app.paste(
+        "femur\tstature\n" + "".join(f"{400 + 7 * n}\t{round(61.4 + 0.238 * (400 + 7 * n))}\n" for n in range(15))
+    )
+    QApplication.clipboard().setText("grave\tfemur\nA\t431\nB\t455\n")
+    app.command("Paste as a new sheet")
+    app.wait()
+    app.command("Previous sheet")
+    result = app.run("estimate").result
+    assert result.analysis.unknowns == "Pasted"
+    assert "far too narrow" in result.report.notes[0]
+    assert "except for" not in methods_paragraph(result, ".")
+    app.window.files.open_example("simulated-cemetery")
+    result = app.run("estimate").result
+    assert result.analysis.unknowns is None
+    assert not any("too narrow" in note for note in result.report.notes)
 
 
 def test_two_columns_of_scores_stay_two_samples(app):

@@ -62,7 +62,7 @@ class TwoWayAnova(Analysis):
         if self.interaction and len(np.unique(self._cells(cases))) == len(cases):
             raise InputError(
                 "With one row for each combination of the factors, an interaction cannot be tested; "
-                "turn it off (--no-interaction)."
+                "use --no-interaction."
             )
 
     def report(self, cases: Cases, progress: Progress) -> Report:

@@ -26,7 +26,9 @@ from gmdesk.numerics.ranks import MOST_EXACT_SIGNED, RankTest, signed_ranks
 
 
 class Wilcoxon(OneSampleOrPairs):
-    """Do paired values differ, or does one sample lie away from a given value? It needs no normal data."""
+    """Do paired values differ, or does one sample lie away from a given value? It needs no normal data.
+    For two independent samples, Wilcoxon's test is the Mann-Whitney test.
+    """
 
     title = "Wilcoxon signed-rank test"
     synonyms = (

@@ -188,7 +188,10 @@ class OneSampleOrPairs(Matchable):
         except InputError as error:
             if self.block or not (self.group or len(self.columns) % 2):
                 raise
-            raise InputError(f"{error} To test each sample by itself, turn off Paired (--no-paired).") from None
+            unpaired = " For groups of different individuals, use the Mann-Whitney (Wilcoxon rank-sum) test."
+            raise InputError(
+                f"{error}{unpaired * bool(self.group)} To test each sample by itself, use --no-paired."
+            ) from None
 
     def tested(self, cases: Cases) -> Tested:
         if sets := self.matched(cases):
