@@ -107,6 +107,15 @@ def test_the_columns_of_a_design_are_guessed():
     assert not guess_keys(sheet_from_frame(pd.DataFrame(JUDGES).add_prefix("J"))).names
 
 
+def test_landmarks_swapped_in_one_repeat_are_named():
+    names = [f"{axis}{number}" for number in range(1, 9) for axis in "xy"]
+    frame = pd.DataFrame(R["digitised"]["data"], columns=names).assign(id=list("abcdefghijkl") * 3)
+    assert "times as much" not in " ".join(error(frame, "landmarks", specimen="id").notes)
+    frame.loc[14, ["x2", "y2", "x3", "y3"]] = frame.loc[14, ["x3", "y3", "x2", "y2"]].to_numpy()
+    (note,) = (note for note in error(frame, "landmarks", specimen="id").notes if "times as much" in note)
+    assert note.endswith(("usual: c (most at landmark 2).", "usual: c (most at landmark 3)."))
+
+
 def test_landmarks_have_the_repeatability_of_a_procrustes_anova():
     names = [f"{axis}{number}" for number in range(1, 9) for axis in "xy"]
     frame = pd.DataFrame(R["digitised"]["data"], columns=names).assign(id=list(range(12)) * 3)

@@ -1,9 +1,12 @@
 """The part of a report on observer error that is about a landmark set."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from gmdesk.analyses.shared.casework.error_reports import Parts, by_comparison, place_of
 from gmdesk.analyses.shared.casework.repeats import Repeated, Repeats, Sessions
+from gmdesk.core.arrays import Floats
 from gmdesk.core.errors import InputError
 from gmdesk.core.report import Table, counts, finding, numbers, shares, texts
 from gmdesk.core.sheet import centroid_sizes
@@ -13,6 +16,8 @@ from gmdesk.figures.shapes import AlignedPlot, Wireframe
 from gmdesk.numerics import agreement
 from gmdesk.numerics.inference import sd_interval
 from gmdesk.numerics.procrustes import superimpose
+
+_SLIP_TIMES = 3
 
 
 def add_landmarks(parts: Parts, repeats: Repeats, shape: Repeated, scaled: bool, confidence: float) -> list[Sessions]:
@@ -88,6 +93,8 @@ def add_landmarks(parts: Parts, repeats: Repeats, shape: Repeated, scaled: bool,
     means = np.nansum(cells, axis=1)[owners] / np.bincount(owners)[owners, None, None]
     wireframe = Wireframe.of(fit.mean, landmarks)
     specimens = repeats.specimens.take(owners[repeated])
+    off = ((fit.tangent - means)[repeated] ** 2).sum(axis=2)
+    parts.notes += _slip_notes(off, specimens.names, landmarks.labels)
     sets = by_comparison(comparisons, labels, errors)
     parts.plots += [
         AlignedPlot(
@@ -105,3 +112,16 @@ def add_landmarks(parts: Parts, repeats: Repeats, shape: Repeated, scaled: bool,
         "and repeatability was the share of variance among specimens in a one-way Procrustes ANOVA (Fruciano 2016)."
     )
     return of_size if scaled else []
+
+
+def _slip_notes(squares: Floats, owners: Sequence[str], labels: Sequence[str]) -> list[str]:
+    """`squares` are repeats x landmarks, about each specimen's mean. A swap would be averaged into its shape."""
+    totals = squares.sum(axis=1)
+    usual, slips = np.median(totals), dict[str, str]()
+    for row in np.argsort(-totals).tolist():
+        if totals[row] > _SLIP_TIMES**2 * usual > 1e-20:
+            slips.setdefault(owners[row], labels[int(squares[row].argmax())])
+    named = listing((f"{name} (most at landmark {label})" for name, label in slips.items()), 5)
+    return [f"Look for slips where the repeats differ over {_SLIP_TIMES} times as much as usual: {named}."] * bool(
+        slips
+    )
