@@ -6,6 +6,7 @@ import sys
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from PySide6.QtWidgets import QApplication
 from gmdesk.core.about import RESOURCES, VERSION
 from gmdesk.core.references import bibliography
 from gmdesk.gui import faults
+from gmdesk.gui.background import Background
 from gmdesk.gui.idle import collect_garbage_here, in_turns
 from gmdesk.gui.main_window import WINDOWS, MainWindow
 from gmdesk.gui.theme import LegibleFusion
@@ -91,16 +93,19 @@ def warm(window: MainWindow) -> None:
     sys.setswitchinterval(_SECONDS_FOR_A_THREAD)
     collect_garbage_here(QApplication.instance() or window)
     window.workspace.jobs.warm()
-    in_turns(window, _loading())
+    in_turns(window, _loading(window))
 
 
-def _loading() -> Iterator[object]:
-    """What uses Qt is loaded on Qt's thread. pyqtgraph comes in one piece, so its own imports go ahead of it."""
-    for name in ("PySide6.QtOpenGL", "PySide6.QtSvg", "PySide6.QtTest", "pydoc", "cProfile", "decimal"):
+def _loading(window: MainWindow) -> Iterator[object]:
+    """PySide makes each class at its first use, and pyqtgraph uses them all. That much stays on Qt's thread."""
+    for name in ("QtCore", "QtGui", "QtWidgets", "QtOpenGL", "QtOpenGLWidgets", "QtSvg", "QtTest"):
         with suppress(ImportError):
-            import_module(name)
-        yield None
-    yield import_module("pyqtgraph")
+            module = import_module(f"PySide6.{name}")
+            yield from (getattr(module, each) for each in dir(module))
+    Background(window).run(partial(import_module, "pyqtgraph"), lambda _: in_turns(window, _loading_plots()))
+
+
+def _loading_plots() -> Iterator[object]:
     yield import_module("gmdesk.gui.plots.commands")
     yield import_module("gmdesk.gui.plots.canvas").Canvas().deleteLater()
     threading.Thread(target=_load_libraries, daemon=True).start()

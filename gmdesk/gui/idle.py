@@ -1,22 +1,26 @@
 """Work that the window does between events, a small step at a time."""
 
 import gc
+import time
 from collections.abc import Iterator
 
 from PySide6.QtCore import QObject, QTimer
 
-_DONE = object()
+_SECONDS_FOR_A_TURN = 0.004
 _MS_BETWEEN_COLLECTIONS = 200
 
 
 def in_turns(owner: QObject, steps: Iterator[object], ms_before: int = 0) -> None:
-    """One step for each turn of the event loop, for as long as the owner lives."""
+    """For as long as the owner lives. The event loop has its turn after each step, or after several very short ones."""
 
-    def take_step() -> None:
-        if next(steps, _DONE) is not _DONE:
-            QTimer.singleShot(1, owner, take_step)
+    def take_steps() -> None:
+        over = time.perf_counter() + _SECONDS_FOR_A_TURN
+        for _ in steps:
+            if time.perf_counter() > over:
+                QTimer.singleShot(1, owner, take_steps)
+                return
 
-    QTimer.singleShot(ms_before, owner, take_step)
+    QTimer.singleShot(ms_before, owner, take_steps)
 
 
 def collect_garbage_here(owner: QObject) -> None:

@@ -1,15 +1,17 @@
 """Work in other processes, as the window sees it: progress, Cancel, and answers on the window's thread."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QPushButton, QWidget
+from shiboken6 import isValid
 
 from gmdesk.core.errors import InputError
 from gmdesk.core.progress import clock
+from gmdesk.gui.idle import in_turns
 from gmdesk.gui.look import plain_label
 from gmdesk.worker import Job, Message, Work, Workers, in_thread
 
@@ -56,7 +58,24 @@ class Jobs(QObject):
         """On a thread, which shares the window's sheets. Cancelling only drops the answer."""
         self.tasks.append(task)
         in_thread(work, lambda message: self._tell(task, message))
-        self.changed.emit()
+        self._note_change(task)
+        return task
+
+    def start_in_turns(self, task: Task, steps: Iterator[object], owner: QObject) -> Task:
+        """Between events, for work on the owner's widgets. Cancelling stops it before its next step."""
+
+        def taken() -> Iterator[None]:
+            try:
+                while task in self.tasks and isValid(owner):
+                    if next(steps, task) is task:
+                        self._receive(task, Message("done", None))
+                    yield
+            finally:
+                self.cancel(task)
+
+        self.tasks.append(task)
+        in_turns(self, taken())
+        self._note_change(task)
         return task
 
     def cancel(self, task: Task) -> None:
@@ -65,7 +84,7 @@ class Jobs(QObject):
             if task.job:
                 task.job.cancel()
                 self._warming.start()
-            self.changed.emit()
+            self._note_change(task)
 
     def close(self) -> None:
         self.tasks.clear()
@@ -84,7 +103,11 @@ class Jobs(QObject):
         else:
             self.tasks.remove(task)
             {"done": task.done, "refused": task.refused, "crashed": self.crashed.emit}[message.kind](message.content)
-        self.changed.emit()
+        self._note_change(task)
+
+    def _note_change(self, task: Task) -> None:
+        if task.is_shown:
+            self.changed.emit()
 
 
 class JobStatus(QWidget):

@@ -1,4 +1,4 @@
-"""How the window feels: python -m tests.benchmarks.window [start figures usual long huge wide tree] [--where]
+"""How the window feels: python -m tests.benchmarks.window [start figures usual long huge wide tree every] [--where]
 
 `--where` names the functions that each longest pause was spent in. Python must be able to keep its bytecode,
 as an installed gmdesk has it: PYTHONDONTWRITEBYTECODE makes every first use several times slower.
@@ -19,12 +19,14 @@ import numpy as np
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QDialog
 
+from gmdesk.analyses.catalogue import entries
 from gmdesk.core.column import Column
 from gmdesk.core.groups import Groups, Level, Specimens
 from gmdesk.core.landmarks import coordinate_names
 from gmdesk.core.sheet import Sheet
 from gmdesk.gui.application import application, warm
 from gmdesk.gui.main_window import MainWindow
+from gmdesk.project.project import Project
 from tests.benchmarks.pauses import watch
 
 SHAPES = {"usual": (200, 20), "long": (100_000, 20), "huge": (1_000_000, 20), "wide": (500, 30_000)}
@@ -95,6 +97,7 @@ class Trial:
         )
         if 1000 * found.held > 4 * (self.repaint or 15):
             print("".join(f"        {place}\n" for place in found.where), end="", flush=True)
+        return found.held
 
     def dialogs(self):
         return [each for each in self.window.findChildren(QDialog) if each.isVisible()]
@@ -186,6 +189,34 @@ def tree_pauses():
     trial.close()
 
 
+def every_pauses():
+    """Each analysis at the usual size: its result, each further figure, and the result's replacement by a rerun."""
+    from tests.benchmarks.survey_cases import cases
+
+    print("Every analysis, 200 x 20")
+    trial = Trial()
+    trial.watch(partial(warm, trial.window), 4)
+    trial.show(simulated(*SHAPES["usual"]))
+    print(f"  an idle repaint of the grid takes {trial.repaint:.0f} ms")
+    runner, longest, only = trial.workspace.runner, {}, os.environ.get("ONLY", "").split()
+    for case in cases():
+        if case.id not in (only or entries()) or not case.shape.startswith("usual"):
+            continue
+        trial.document.load(Project((case.sheet,)))
+        trial.watch(lambda: None, 0.1)
+        pauses = [trial.time(str(case), partial(runner.run, case.configured(), case.sheet), 0.1)]
+        if view := trial.window.results.current:
+            for index, plot in list(enumerate(view.result.report.plots))[1:]:
+                pauses.append(trial.time(f"  {plot.key}", partial(view.plot_tabs.setCurrentIndex, index), 0.1))
+            pauses.append(trial.time("  again", partial(runner.run_again, view.result), 0.1))
+            longest[str(case)] = 1000 * max(pauses) / trial.repaint
+    over = sorted((each for each in longest if longest[each] > 4), key=longest.get, reverse=True)
+    median, most = np.percentile(list(longest.values()), [50, 100])
+    print(f"{len(longest)} analyses: median {median:.1f} repaints, at most {most:.1f}; {len(over)} over 4")
+    print(", ".join(f"{each} {longest[each]:.1f}" for each in over))
+    trial.close()
+
+
 def shown(widget):
     widget.resize(760, 430)
     widget.show()
@@ -234,7 +265,7 @@ def main():
     application()
     sizes = ((20_000, 3), (100_000, 3), (100_000, 30), (1_000_000, 3))
     parts = {"start": start_times} | {name: partial(sheet_pauses, *shape) for name, shape in SHAPES.items()}
-    parts |= {"tree": tree_pauses, "figures": lambda: [figure_times(*size) for size in sizes]}
+    parts |= {"tree": tree_pauses, "every": every_pauses, "figures": lambda: [figure_times(*size) for size in sizes]}
     for name in [each for each in sys.argv[1:] if not each.startswith("--")] or parts:
         parts[name]()
 

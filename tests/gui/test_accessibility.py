@@ -147,6 +147,7 @@ def test_results_with_every_kind_of_figure(app):
         view.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         view.setUpdatesEnabled(False)
         view.show()
+        app.wait()
         for index in fresh.values() or [0]:
             view.plot_tabs.setCurrentIndex(index)
             found += faults(view)

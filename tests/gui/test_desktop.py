@@ -118,7 +118,7 @@ QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(fol
 
 def step():
     window, pca = WINDOWS[0], analysis_class("pca")
-    if window.results.current:
+    if window.results.current and not window.workspace.jobs.tasks:
         print(bool(window.results.current.panel))
         timer.stop()
         window.close_without_asking()

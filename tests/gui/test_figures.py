@@ -62,6 +62,7 @@ def test_a_style_needs_no_rerun_survives_one_and_can_be_undone(app, view):
     assert "lower number to a higher" in dialog.problem.text
     app.command("Undo")
     app.command("Undo")
+    app.wait()
     assert (legend(view), dialog.editors["x.label"].value()) == (["Gorilla", "Pan", "Pongo"], None)
 
 

@@ -37,6 +37,7 @@ def test_fixes_are_made_followed_and_undone(app):
     assert view.result.report.findings[0].values["swapped"] == 0
     app.document.undo()
     app.document.undo()
+    app.wait()
     assert np.array_equal(points_of(app.sheet), points)
     assert view.result.report.findings[0].values["swapped"] == 5
 

@@ -35,6 +35,7 @@ def test_dragging_the_line_cuts_the_tree_and_the_tables_follow(app):
     assert view.panel.editors["clusters"].value() == 4
     assert not view.panel.canvas.is_zoomed
     app.command("Undo")
+    app.wait()
     assert (view.result.analysis.clusters, clusters_in_table(view)) == (2, 2)
 
 

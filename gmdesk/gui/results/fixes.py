@@ -65,7 +65,10 @@ class FixList(QWidget):
         return button
 
     def _follow(self) -> None:
-        self.setEnabled(self._result.id not in self._workspace.runner.stale)
+        """The list is still in sight while the page of a newer result is built."""
+        now = self._workspace.document.project.result(self._result.id)
+        is_latest = now is not None and now.report.fixes is self._result.report.fixes
+        self.setEnabled(is_latest and self._result.id not in self._workspace.runner.stale)
 
     def _apply(self, title: str, fixes: Sequence[Fix], checked: bool = False) -> None:
         workspace, document = self._workspace, self._workspace.document

@@ -126,8 +126,10 @@ class ResultsPane(QWidget):
             result = self._document.project.results[self.tabs.currentIndex()]
             if result.id not in self._views:
                 self._views[result.id] = self._view_of(result)
+                self._views[result.id].ready.connect(self._show_current)
                 self._stack.addWidget(self._views[result.id])
-            self._stack.setCurrentWidget(self._views[result.id])
+            if self._views[result.id].is_ready:  # until then what is there stays, and nothing flickers
+                self._stack.setCurrentWidget(self._views[result.id])
 
     def _show_menu(self, at: QPoint) -> None:
         if (index := self.tabs.tabAt(at)) >= 0:

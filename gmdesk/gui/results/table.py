@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, QTimer, Signal
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QPainter, QPalette, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView, QWidget
 
@@ -17,7 +17,7 @@ from gmdesk.gui.results.waiting import MOST_CELLS_AT_ONCE, copy_when_ready, when
 from gmdesk.gui.workspace import Workspace
 
 Index = QModelIndex | QPersistentModelIndex
-_ROWS_IN_SIGHT, _COLUMNS_IN_SIGHT = 12, 9
+_ROWS_IN_SIGHT, _COLUMNS_FITTED = 12, 40
 _MOST_ROWS_WITHOUT_SCROLLING = 26
 _MARGIN = 8
 _LETTERS_IN_SIGHT = 98  # across the results of a laptop's window
@@ -109,9 +109,7 @@ class ResultTable(QTableView):
         header.setSectionsClickable(not table.sideways and len(table) > 1)
         header.sectionClicked.connect(self.sort_by)
         self.setModel(self.cells)
-        self._fit(_COLUMNS_IN_SIGHT)
-        if self.shown.columns > _COLUMNS_IN_SIGHT:  # the rest once the result is painted
-            QTimer.singleShot(30, self, self._fit)
+        self._fit()
         if table.row_ids is not None and not table.sideways:
             self.selectionModel().selectionChanged.connect(self._pick)
             self.clicked.connect(self._pick)
@@ -191,14 +189,14 @@ class ResultTable(QTableView):
         keys = (values, -values, sizes, np.where(values < 0, sizes, np.nan))
         return [0, *{rows[np.argsort(key)[0]] for key in keys}]
 
-    def _fit(self, columns: int = 40) -> None:
+    def _fit(self) -> None:
         advance, shown = self.fontMetrics().horizontalAdvance, self.shown
         self._tails.clear()
         bodies = [
             max(
                 (advance(shown.text(row, column)) + self.indent(row, column) for row in self._widest(column)), default=0
             )
-            for column in range(min(shown.columns, columns))
+            for column in range(min(shown.columns, _COLUMNS_FITTED))
         ]
 
         def width(column: int, heading: str) -> int:

@@ -1,13 +1,13 @@
 """One result: its finding, then its figures, then its tables."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QPalette
 from PySide6.QtWidgets import (
     QFrame,
@@ -58,9 +58,13 @@ if TYPE_CHECKING:
 panels = lazy("gmdesk.gui.plots.panel")
 figure_commands = lazy("gmdesk.gui.plots.commands")
 _MOST_ROWS_DRAWN_AT_ONCE = 10_000
+_MS_OF_PATIENCE = 400
 
 
 class ResultView(QWidget):
+    """A page is built out of sight, between events, and then takes the place of the last one whole."""
+
+    ready = Signal()  # to be shown: it has a page, or has kept the user waiting for long enough
     edit_requested = Signal(str)
     step_requested = Signal(object, str)  # a NextStep, and the id of the sheet
     report_requested = Signal(str)  # the id of the result, or none for all results
@@ -70,7 +74,11 @@ class ResultView(QWidget):
     def __init__(self, workspace: Workspace, result: Result) -> None:
         super().__init__()
         self._workspace, self._document = workspace, workspace.document
-        self.result = result
+        self.result = result  # the one that is shown
+        self.is_ready = False
+        self._decimal = shown_decimal()
+        self._coming: Result | None = None  # the one whose page is being built
+        self._unfinished: QWidget | None = None
         self.panel: PlotPanel | None = None
         self._drawing: Task | None = None
         self.figures: FigureCommands | None = None
@@ -105,7 +113,8 @@ class ResultView(QWidget):
         layout.addWidget(self.stale)
         layout.addWidget(self.code_warning)
         layout.addWidget(self.scroll_area, 1)
-        self._build(0)
+        self._build(result, 0)
+        QTimer.singleShot(_MS_OF_PATIENCE, self, self._note_ready)
         self._show_staleness()
         self._document.changed.connect(self._follow)
         self._document.selection_changed.connect(self._highlight)
@@ -118,8 +127,8 @@ class ResultView(QWidget):
         copy_when_ready(self._workspace, "the result", work, self.result.report.tables)
 
     def set_digits(self, keys: Iterable[str], digits: int) -> None:
-        chosen = {**self.result.digits, **dict.fromkeys(keys, digits)}
-        self._document.change_result("Digits", replace(self.result, digits=chosen))
+        result = self._latest()
+        self._document.change_result("Digits", replace(result, digits={**result.digits, **dict.fromkeys(keys, digits)}))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         self.scroll_area.turn_page(event)
@@ -161,88 +170,116 @@ class ResultView(QWidget):
 
         ask_save_path(self, f"Save {file.title}", self.result.analysis.id(), {file.suffix: file.title}, save)
 
+    def _latest(self) -> Result:
+        """What a change must be made to, since the page may be a moment behind."""
+        return self._document.project.result(self.result.id) or self.result
+
     def _follow(self) -> None:
-        result = self._document.project.result(self.result.id)
-        if result is None or (result is self.result and self._decimal == shown_decimal()):
+        result, old = self._latest(), self._coming or self.result
+        if result is old and self._decimal == shown_decimal():
             return
-        old, self.result = self.result, result
         self.writing_up.show_result(result)
-        if result.report.tables is old.report.tables and self._decimal == shown_decimal():
+        if result.report.findings is not old.report.findings or self._decimal != shown_decimal():
+            self._build(result, self.plot_tabs.currentIndex() if self.scroll_area.widget() else 0)
+        elif not self._coming:
+            self.result = result
             for each in self.tables.values():
                 each.set_digits(result.digits_of(each.table))
             if self.panel and self.panel.isEnabled() and result.report is not old.report:
                 self.panel.show_plot(result.report.plots[self.plot_tabs.currentIndex()])
-        else:
-            bar = self.scroll_area.verticalScrollBar()
-            scrolled = bar.value()
-            self._build(self.plot_tabs.currentIndex())
-            bar.setMaximum(max(bar.maximum(), scrolled))
-            bar.setValue(scrolled)
 
-    def _build(self, plot_index: int) -> None:
-        report = self.result.report
-        self._decimal = shown_decimal()
-        self.code_warning.show_result(self.result)
-        self._to_sheet.clear()
-        for new in report.new_columns:
-            self._to_sheet.addAction(without_mnemonic(new.title), partial(self.send_to_sheet, new))
-        self.buttons["To sheet"].setVisible(bool(report.new_columns))
+    def _build(self, result: Result, plot_index: int) -> None:
+        def start(figure: Figure | None = None) -> None:
+            task = Task("Showing", lambda _: self._follow(), self._workspace.banner.complain, is_shown=False)
+            self._drawing = self._workspace.jobs.start_in_turns(task, self._steps(result, plot_index, figure), self)
 
-        page = QWidget()
-        layout = QVBoxLayout(page)
-        layout.setContentsMargins(12, 10, 12, 16)
-        lead, *more = (unbroken(sentence(finding, self._decimal)) for finding in report.findings)
-        self.finding = bold(plain_label(lead), 1.12)
-        layout.addWidget(self.finding)
-        self.notes = plain_label("\n".join([*more, *report.notes]), parent=page)
-        self.notes.setVisible(bool(self.notes.text()))
-        layout.addWidget(self.notes)
-        self.fixes = FixList(self._workspace, self.result) if report.fixes else None
-        if self.fixes:
-            layout.addWidget(self.fixes)
-        self._add_offers(layout)
-        self.plot_tabs = QTabBar(page, expanding=False, drawBase=False)
-        self.plot_tabs.setAccessibleName("Figures")
-        for plot in report.plots:
-            self.plot_tabs.addTab(without_mnemonic(plot.title))
-        self.plot_tabs.setCurrentIndex(min(plot_index, len(report.plots) - 1))
-        self.plot_tabs.setVisible(len(report.plots) > 1)
-        self.plot_tabs.currentChanged.connect(self._show_plot)
-        layout.addWidget(self.plot_tabs)
-        self._plot_slot = QVBoxLayout()
-        layout.addLayout(self._plot_slot)
-        self.tables = {}
-        for table in report.tables:
-            self._add_table(layout, table)
-        if lines := left_out_lines(self.result):
-            layout.addSpacing(8)
-            layout.addWidget(plain_label("\n".join(lines)))
-            ids = np.concatenate([each.ids for each in self.result.left_out])
-            layout.addWidget(flat_button("Select the rows that were left out", partial(self._pick, ids, False)))
-        was_typing = self.writing_up.notes.hasFocus()
-        layout.addWidget(self.writing_up)
-        layout.addStretch()
-
-        had_focus = self.panel and next((name for name, e in self.panel.editors.items() if e.widget.hasFocus()), None)
-        self.panel = None
+        self._coming, self._decimal, plots = result, shown_decimal(), result.report.plots
+        plot_index = max(0, min(plot_index, len(plots) - 1))
         if self._drawing:
             self._workspace.jobs.cancel(self._drawing)
+        if plots:
+            self._draw(plots[plot_index], start)
+        else:
+            start()
+
+    def _steps(self, result: Result, plot_index: int, figure: Figure | None) -> Iterator[None]:
+        if self._unfinished:
+            self._unfinished.deleteLater()
+        self._unfinished = page = QWidget(self.scroll_area.viewport())
+        page.hide()
+        report, layout = result.report, QVBoxLayout(page)
+        layout.setContentsMargins(12, 10, 12, 16)
+        lead, *more = (unbroken(sentence(finding, self._decimal)) for finding in report.findings)
+        layout.addWidget(finding := bold(plain_label(lead), 1.12))
+        layout.addWidget(notes := plain_label("\n".join([*more, *report.notes]), parent=page))
+        notes.setVisible(bool(notes.text()))
+        if fixes := FixList(self._workspace, result) if report.fixes else None:
+            layout.addWidget(fixes)
+        self._add_offers(layout, result)
+        tabs = QTabBar(page, expanding=False, drawBase=False)
+        tabs.setAccessibleName("Figures")
+        for plot in report.plots:
+            tabs.addTab(without_mnemonic(plot.title))
+        tabs.setCurrentIndex(plot_index)
+        tabs.setVisible(len(report.plots) > 1)
+        tabs.currentChanged.connect(self._show_plot)
+        layout.addWidget(tabs)
+        layout.addLayout(slot := QVBoxLayout())
+        yield
+        if panel := panels.PlotPanel(report.plots[plot_index], figure) if report.plots else None:
+            slot.addWidget(panel)
+        tables = {}
+        for table in report.tables:
+            yield
+            tables[table.key] = self._add_table(layout, table, result.digits_of(table))
+        if lines := left_out_lines(result):
+            layout.addSpacing(8)
+            layout.addWidget(plain_label("\n".join(lines)))
+            ids = np.concatenate([each.ids for each in result.left_out])
+            layout.addWidget(flat_button("Select the rows that were left out", partial(self._pick, ids, False)))
+        yield
+        self.result, self._coming, self._unfinished = result, None, None
+        self.finding, self.notes, self.fixes, self.tables = finding, notes, fixes, tables
+        self.plot_tabs, self._plot_slot = tabs, slot
+        self._turn_to(page, layout, panel)
+
+    def _turn_to(self, page: QWidget, layout: QVBoxLayout, panel: "PlotPanel | None") -> None:
+        """The scroll and the focus stay where they were."""
+        self.code_warning.show_result(self.result)
+        self._to_sheet.clear()
+        for new in self.result.report.new_columns:
+            self._to_sheet.addAction(without_mnemonic(new.title), partial(self.send_to_sheet, new))
+        self.buttons["To sheet"].setVisible(bool(self.result.report.new_columns))
+        self._show_staleness()
+        bar = self.scroll_area.verticalScrollBar()
+        scrolled, was_typing = bar.value(), self.writing_up.notes.hasFocus()
+        had_focus = self.panel and next((name for name, e in self.panel.editors.items() if e.widget.hasFocus()), None)
+        layout.addWidget(self.writing_up)
+        layout.addStretch()
         if old_page := self.scroll_area.takeWidget():
-            old_page.deleteLater()  # one of its controls may be what caused this
+            old_page.deleteLater()
         self.scroll_area.setWidget(page)
-        if report.plots:
-            self._show_plot(self.plot_tabs.currentIndex())
+        self.panel = None
+        if panel:
+            self._adopt(panel)
         if was_typing:
             self.writing_up.notes.setFocus()
-        if self.panel and had_focus in self.panel.editors:
-            self.panel.editors[had_focus].widget.setFocus()
+        if panel and had_focus in panel.editors:
+            panel.editors[had_focus].widget.setFocus()
+        bar.setMaximum(max(bar.maximum(), scrolled))
+        bar.setValue(scrolled)
+        self._note_ready()
 
-    def _add_offers(self, layout: QVBoxLayout) -> None:
-        report, sheet_id = self.result.report, self.result.sheet_id
+    def _note_ready(self) -> None:
+        self.is_ready = True
+        self.ready.emit()
+
+    def _add_offers(self, layout: QVBoxLayout, result: Result) -> None:
+        report, sheet_id = result.report, result.sheet_id
         offers: dict[str, Callable[[], object]] = {}
         offers |= {step.title: partial(self.step_requested.emit, step, sheet_id) for step in report.next_steps}
         offers |= {f"Save {file.title}": partial(self._ask_save, file) for file in report.files}
-        offers |= case_offers(self, self._workspace, self.result)
+        offers |= case_offers(self, self._workspace, result)
         if offers:
             row = QWidget()
             flow = FlowLayout(row)
@@ -252,8 +289,8 @@ class ResultView(QWidget):
                 flow.addWidget(button)
             layout.addWidget(row)
 
-    def _add_table(self, layout: QVBoxLayout, table: Table) -> None:
-        self.tables[table.key] = view = ResultTable(self._workspace, table, self.result.digits_of(table))
+    def _add_table(self, layout: QVBoxLayout, table: Table, digits: int) -> ResultTable:
+        view = ResultTable(self._workspace, table, digits)
         view.picked.connect(lambda ids: self._pick(ids, False, table.of_other_sheet))
         view.clicked.connect(lambda index: self._show_case(table, view.shown.place(index.row())))
         layout.addSpacing(6)
@@ -265,6 +302,7 @@ class ResultView(QWidget):
         layout.addWidget(view)
         if table.note:
             layout.addWidget(plain_label(table.note, muted=True))
+        return view
 
     def _show_case(self, table: Table, row: int) -> None:
         """A click on a verdict brings that specimen into the figure, and so into the case report."""
@@ -273,7 +311,7 @@ class ResultView(QWidget):
             next((each for each in report.plots if isinstance(each, CasePlot)), None),
             report.tables[0].row_ids,
         )
-        if plot and cases is not None and table.row_ids is not None:
+        if plot and cases is not None and table.row_ids is not None and not self._coming:
             for at in np.flatnonzero(cases[plot.answered] == table.row_ids[row]).tolist():
                 if at != plot.specimen:
                     self._document.change_result(
@@ -281,34 +319,42 @@ class ResultView(QWidget):
                     )
 
     def _show_plot(self, index: int) -> None:
-        """A figure of much data is worked out on a thread, while the rest of the result shows."""
+        def place(figure: Figure | None) -> None:
+            if self.panel:
+                self.panel.blockSignals(True)
+                self.panel.hide()
+                self.panel.deleteLater()
+            self._plot_slot.addWidget(panel := panels.PlotPanel(plot, figure))
+            panel.show()
+            self._adopt(panel)
+            panel.show_plot(self.result.report.plots[index])  # it may have been restyled meanwhile
 
-        def done(figure: Figure) -> None:
-            if isValid(self):
-                self._place_plot(plot, figure)
-                assert self.panel is not None
-                self.panel.show_plot(self.result.report.plots[index])  # it may have been restyled meanwhile
+        if self._coming:
+            self._build(self._coming, index)
+            return
+        plot = self.result.report.plots[index]
+        if self.panel and self._is_large(self.result):
+            self.panel.setEnabled(False)
+        self._draw(plot, place)
 
-        plot, jobs = self.result.report.plots[index], self._workspace.jobs
+    def _is_large(self, result: Result) -> bool:
+        sheet = self._document.project.sheet(result.sheet_id)
+        return result.rows_used >= _MOST_ROWS_DRAWN_AT_ONCE or bool(sheet and sheet.is_large)
+
+    def _draw(self, plot: Plot, then: Callable[[Figure | None], None]) -> None:
+        """A figure of much data is worked out on a thread. Any other is left to its panel."""
+        jobs = self._workspace.jobs
         if self._drawing:
             jobs.cancel(self._drawing)
-        sheet = self._document.project.sheet(self.result.sheet_id)
-        if self.result.rows_used < _MOST_ROWS_DRAWN_AT_ONCE and not (sheet and sheet.is_large):
-            self._place_plot(plot)
-            return
-        if self.panel:
-            self.panel.setEnabled(False)
-        task = Task("Drawing", done, self._workspace.banner.complain, is_shown=False)
-        self._drawing = jobs.start_beside(task, partial(finished, plot, self._decimal))
+        if self._is_large(self._coming or self.result):
+            complain = self._workspace.banner.complain
+            task = Task("Drawing", lambda figure: then(figure) if isValid(self) else None, complain, is_shown=False)
+            self._drawing = jobs.start_beside(task, partial(finished, plot, self._decimal))
+        else:
+            then(None)
 
-    def _place_plot(self, plot: Plot, figure: Figure | None = None) -> None:
-        if self.panel:
-            self.panel.blockSignals(True)
-            self.panel.hide()
-            self.panel.deleteLater()
-        self.panel = panel = panels.PlotPanel(plot, figure)
-        self._plot_slot.addWidget(panel)
-        panel.show()
+    def _adopt(self, panel: "PlotPanel") -> None:
+        self.panel = panel
         panel.restyled.connect(self._restyle)
         panel.canvas.picked.connect(self._pick)
         self.figures = self.figures or figure_commands.FigureCommands(self, self._workspace, lambda: self.result)
@@ -317,7 +363,10 @@ class ResultView(QWidget):
 
     def _restyle(self, style: dict[str, Any]) -> None:
         assert self.panel is not None
-        before, restyled = self.result.analysis.options(), self.result.restyled(self.panel.plot.key, **style)
+        result, shown = self._latest(), self.panel.plot
+        if not any((plot.key, type(plot)) == (shown.key, type(shown)) for plot in result.report.plots):
+            return
+        before, restyled = result.analysis.options(), result.restyled(shown.key, **style)
         self._document.change_result("Figure style", restyled, merge=True)
         if not restyled.is_quick and restyled.analysis.options() != before:  # a quick one follows by itself
             self._workspace.runner.run_again(restyled)
@@ -355,7 +404,7 @@ class ResultView(QWidget):
         rows = rows_line(self.result)
         self.rows_label.setText(": ".join([*source, rows]) if rows else "")
         reason = runner.stale.get(self.result.id)
-        self.buttons["To sheet"].setEnabled(reason is None)
+        self.buttons["To sheet"].setEnabled(reason is None and not self._coming)
         if reason is None:
             self.stale.clear()
         elif not runner.is_running(self.result.id):
