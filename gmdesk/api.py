@@ -60,9 +60,9 @@ class Result:
         return as_json(self._result)
 
     def save_figures(
-        self, folder: FilePath, format: str = "svg", width_mm: float = WIDTH_MM, dpi: float = DPI
+        self, folder: FilePath, format: str = "svg", width_mm: float = WIDTH_MM, dpi: float = DPI, *, notes: bool = True
     ) -> list[Path]:
-        return write_figures(self._result, Path(folder), format, width_mm, dpi, _warn)
+        return write_figures(self._result, Path(folder), format, width_mm, dpi, _warn, notes=notes)
 
     def save_report(self, path: FilePath, *, compact: bool = False) -> None:
         """As Word, PDF, HTML or Excel, by the suffix."""

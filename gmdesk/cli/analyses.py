@@ -50,6 +50,7 @@ def run(arguments: Sequence[str]) -> int:
     output.add_argument("--format", choices=FIGURE_FORMATS, default="svg")
     output.add_argument("--width-mm", type=float, default=WIDTH_MM, metavar="W")
     output.add_argument("--dpi", type=float, default=DPI, metavar="D")
+    output.add_argument("--bare-figures", action="store_true", help="Print the figures' notes here, not under them.")
     parser.add_report()
     if analysis_type.offers_fixes:
         output.add_argument("--fixed", type=Path, metavar="OUT", help="Write the data with the result's fixes made.")
@@ -89,7 +90,9 @@ def run(arguments: Sequence[str]) -> int:
     if parsed.figures:
         with shown_progress("Figures") as progress:
             size = parsed.width_mm, parsed.dpi
-            write_figures(result, parsed.figures, parsed.format, *size, about_files.extend, progress)
+            write_figures(
+                result, parsed.figures, parsed.format, *size, about_files.extend, progress, not parsed.bare_figures
+            )
     print_notices([*sheet.notices, *dict.fromkeys(about_files)])
     if analysis_type.offers_fixes:
         _write_fixed(parsed, sheet, result)

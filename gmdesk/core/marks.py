@@ -87,6 +87,11 @@ class Texts:
     _: KW_ONLY
     centred: bool = False  # on the point instead of beside it
     solid: bool = False  # hiding what lies under them, as over a cloud of points
+    widest_cell: str = ""  # of numbers in cells one unit wide and high: the longest, which all shrink to fit
+    reach: tuple[Span, Span] | None = None  # from each place to the edges of the drawing that its text names
+    # The rest is set by `figures.finish`.
+    clear: Floats | None = None  # the size of the symbol at each place
+    among: tuple[Points | Lines, ...] = ()  # what they should not hide
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from io import BytesIO
 from pathlib import Path
 
@@ -20,7 +20,17 @@ from gmdesk.figures.finish import finished
 from gmdesk.project.result import Result
 
 FIGURE_FORMATS = ("svg", "pdf", "png", "tiff", "eps")
-Drawable = Plot | Figure  # a figure is one that a panel has finished already, with its zoom
+
+
+@dataclass(frozen=True)
+class Noted:
+    """With what only the project knows of it, such as that it is out of date."""
+
+    drawn: Plot | Figure  # a figure is one that a panel has finished already, with its zoom
+    note: str
+
+
+Drawable = Plot | Figure | Noted
 Tell = Callable[[Sequence[str]], object]  # is given what the user must know about the files
 
 _MOST_COMPARISONS = 200
@@ -32,14 +42,30 @@ def untold(notices: Sequence[str]) -> None:
 
 
 def page_bytes(panels: Sequence[Drawable], file_format: str, page: Page, progress: Progress = silent) -> bytes:
+    return page_with_notes(panels, file_format, page)[0]
+
+
+def page_with_notes(
+    panels: Sequence[Drawable], file_format: str, page: Page, progress: Progress = silent
+) -> tuple[bytes, str]:
+    """The file, and what its reader must know, whether or not the page holds that."""
     page.check(len(panels))
     stream = BytesIO()
-    _renderer.render(_finished(panels, page), stream, file_format, page)
-    return stream.getvalue()
+    notes = _renderer.render(_finished(panels, page), stream, file_format, page)
+    return stream.getvalue(), notes
+
+
+def _for_caption(notes: str, page: Page, name: str) -> list[str]:
+    return [f"For the caption of {name}: {notes}"] if notes and not page.notes else []
 
 
 def _finished(panels: Sequence[Drawable], page: Page) -> list[Figure]:
-    return [each if isinstance(each, Figure) else finished(each, page.decimal) for each in panels]
+    def figure(each: Drawable) -> Figure:
+        if isinstance(each, Noted):
+            return figure(each.drawn).noting(each.note)
+        return each if isinstance(each, Figure) else finished(each, page.decimal)
+
+    return list(map(figure, panels))
 
 
 def letter_notices(figures: Sequence[Figure], file_format: str) -> list[str]:
@@ -53,10 +79,10 @@ def write_page(panels: Sequence[Drawable], path: Path, page: Page, progress: Pro
     if file_format not in FIGURE_FORMATS:
         raise InputError(f"{path.name} must end in {listing(('.' + each for each in FIGURE_FORMATS), last='or')}.")
     figures = _finished(panels, page)
-    content = page_bytes(figures, file_format, page)
+    content, notes = page_with_notes(figures, file_format, page)
     with replacing(path) as stream:
         stream.write(content)
-    return letter_notices(figures, file_format)
+    return [*letter_notices(figures, file_format), *_for_caption(notes, page, path.name)]
 
 
 def write_figures(
@@ -67,6 +93,7 @@ def write_figures(
     dpi: float = DPI,
     tell: Tell = untold,
     progress: Progress = silent,
+    notes: bool = True,
 ) -> list[Path]:
     """Each plot as it stands and, where it has several comparisons, each of these too."""
     try:
@@ -86,14 +113,19 @@ def write_figures(
             plots[f"{plot.key}-{number:0{len(str(len(comparisons)))}}-{safe}"] = each
     paths = [folder / f"{result.analysis.id()}-{key}.{file_format}" for key in plots]
     for plot, path in zip(tracked(plots.values(), progress), paths, strict=True):
-        notices += write_page([plot], path, Page(width_mm, dpi))
+        notices += write_page([plot], path, Page(width_mm, dpi, notes=notes))
     tell(list(dict.fromkeys(notices)))
     return paths
 
 
 def clipboard_images(figure: Figure, page: Page, progress: Progress = silent) -> tuple[bytes, bytes, list[str]]:
     """As PNG and as SVG, for the program that pastes to choose from, and what the user must know about them."""
-    return page_bytes([figure], "png", page), page_bytes([figure], "svg", page), letter_notices([figure], "png")
+    png, notes = page_with_notes([figure], "png", page)
+    return (
+        png,
+        page_bytes([figure], "svg", page),
+        [*letter_notices([figure], "png"), *_for_caption(notes, page, "the figure")],
+    )
 
 
 def for_worker(figure: Figure) -> Figure:

@@ -1,20 +1,20 @@
 """One figure in its cell of a page. Lengths are in points, from the page's bottom left corner."""
 
-import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure as Page
-from matplotlib.ticker import MaxNLocator
 
 from gmdesk.core.errors import InputError
-from gmdesk.core.marks import PAPER, Axis, Figure, Points, Polygons, Span, Texts, rectangle
+from gmdesk.core.marks import PAPER, Axis, Figure, Lines, Points, Polygons, Span, Texts, rectangle
 from gmdesk.core.spelling import DecimalMark
-from gmdesk.export.matplotlib_marks import THEME, Painter
+from gmdesk.core.words import count
+from gmdesk.export.fitted_ticks import Ticks, named_ticks, numbered_ticks
+from gmdesk.export.matplotlib_marks import POINTS_PER_PIXEL, THEME, Painter
 from gmdesk.export.ruler import Ruler, printable
-from gmdesk.figures.labels import place_labels
-from gmdesk.figures.legend import SAMPLE, arrange, sample_marks
-from gmdesk.figures.ticks import log_tick_label, log_ticks, tick_labels
+from gmdesk.figures.labels import Box, Surface, place_labels
+from gmdesk.figures.legend import arrange, sample_marks
 
 MOST_VECTOR_POINTS = 200_000
 _PAD = 3.0
@@ -33,6 +33,7 @@ class Panel:
         self._ruler = Ruler(page, self._size)
         self._title = self._ruler.wrapped(figure.title, width - 6 * self._size * bool(letter) - 2 * _PAD, 1.25)
         self._place = figure.legend_place
+        self.notes = [figure.caption] * bool(figure.caption)  # `place` adds what it had to leave out
         self.fit(self._usual_height(), final=False)
 
     def natural_height(self) -> float:
@@ -44,9 +45,12 @@ class Panel:
             up = across * (min(shape, 1.5) if figure.x.exact or figure.y.exact else min(max(shape, 0.5), 0.9))
         else:
             up = self._usual_height() - 4 * self._size
+            if figure.x.categories and figure.y.categories and figure.height > 1:
+                up = min(up, 1.1 * across)
         if figure.y.categories and (figure.height > 1 or not figure.x.categories):
             names = self._spans[1][1] - self._spans[1][0]
-            up = max(up, 1.15 * self._size * names) if names <= 205 else up
+            each = 0.8 if figure.x.categories else 1.15  # a matrix's names shrink on both axes
+            up = max(up, each * self._size * names) if names <= 205 else up
         beside = self._legend.height if self._legend.place == "right" else 0
         return max(max(up, 5 * self._size) + bottom, beside + _PAD) + top
 
@@ -59,7 +63,10 @@ class Panel:
         top = _PAD + max(1.25 * line * len(self._title.splitlines()), 1.4 * line * bool(self._letter)) + 0.4 * line
         room = (self._width - 2 * _PAD, height - top - _PAD - 2 * line)
         # Until the height is final, it can grow for a long legend.
-        legend = arrange(figure.legend, self._place, self._key_width, 1.15 * line, room, 0.8 if final else 2)
+        # Equal scales lose height with their width, and many names need all of it.
+        needs_width = figure.equal_scales or len(figure.x.categories) * self._size > 0.7 * self._width
+        shares = (0.8 if final else 2), (0.1 if needs_width else 0.24)
+        legend = arrange(figure.legend, self._place, self._key_width, 1.15 * line, room, *shares)
         self._legend, self._place = legend, legend.place
         self._below = legend.height + 0.3 * line if legend.place == "below" and legend.entries else 0
         beside = legend.width + 0.5 * line if legend.place == "right" and legend.entries else 0
@@ -69,18 +76,26 @@ class Panel:
             self._lay_ticks(size)
             left, bottom, right = _PAD, _PAD + self._below, _PAD + beside
             if figure.y.visible:
-                self._y_ticks_width = max(map(self._ruler.width, self._ticks[1][1]), default=0) + _TICK
+                self._y_ticks_width = (
+                    self._ticks[1].scale * max(map(self._ruler.width, self._ticks[1].names), default=0) + _TICK
+                )
                 left += self._y_ticks_width + self._label_room(1)
             if figure.x.visible:
-                places, names = self._ticks[0]
-                widths = np.array([self._ruler.width(name) for name in names])
+                ticks = self._ticks[0]
+                places, names = ticks.places, ticks.names
+                widths = ticks.scale * np.array([self._ruler.width(name) for name in names])
                 (low, high), lines = self._shown[0], max((name.count("\n") + 1 for name in names), default=1)
                 at = size[0] * (np.array(places) - low) / (high - low)
                 at = size[0] - at if figure.x.reversed else at
-                self._x_ticks_height = _TICK + (0.71 * (widths.max() + line) if self._slanted else lines * line)
+                longest = widths.max(initial=0)
+                self._x_ticks_height = (
+                    _TICK + {0: lines * line, 45: 0.71 * (longest + line), 90: longest + 2}[ticks.angle]
+                )
                 bottom += self._x_ticks_height + self._label_room(0)
-                left = max(left, _PAD + (widths * (0.71 if self._slanted else 0.5) - at).max(initial=0))
-                right = max(right, _PAD + (at + widths / 2 - size[0]).max(initial=0) * (not self._slanted))
+                left = max(left, _PAD + (widths * {0: 0.5, 45: 0.71, 90: 0}[ticks.angle] - at).max(initial=0))
+                right = max(right, _PAD + (at + widths / 2 - size[0]).max(initial=0) * (not ticks.angle))
+            elif figure.y.visible:
+                bottom += 0.5 * line  # for the lowest tick's label
         self.margins = (left, bottom, right, top)
 
     def place(self, x: float, y: float, height: float, margins: tuple[float, ...], opaque: bool) -> None:
@@ -127,7 +142,8 @@ class Panel:
         first = x + _PAD + half + 3 * self._size * bool(self._letter)
         middle = max(min(left + across / 2, x + self._width - _PAD - half), first)
         self._write(middle, y + height - _PAD, self._title, 1.15, va="top", weight="bold")
-        self._draw_labels(axes, (left, bottom, left + across, bottom + up), opaque)
+        self._draw_labels(axes, (left, bottom, left + across, bottom + up), (x + _PAD, x + self._width - _PAD), opaque)
+        self._count_hidden_points()
         self._draw_legend(x, (left, bottom, left + across, bottom + up), bottom - margins[1] + _PAD, opaque)
 
     def _axes_at(self, left: float, bottom: float, across: float, up: float) -> Any:
@@ -135,7 +151,7 @@ class Panel:
         return self._page.add_axes((left / width, bottom / height, across / width, up / height), facecolor="none")
 
     def _lay_ticks(self, size: tuple[float, float]) -> None:
-        figure, self._slanted = self._figure, False
+        figure = self._figure
         self._shown = list(self._spans)
         if figure.equal_scales:
             unit = max((high - low) / room for (low, high), room in zip(self._spans, size, strict=True))
@@ -148,66 +164,64 @@ class Panel:
         self._ticks = [self._ticks_of(index, *each) for index, each in enumerate(axes)]
         self._labels = [self._ruler.wrapped(axis.label, room + 3 * self._size) for axis, _, room in axes]
 
-    def _ticks_of(self, index: int, axis: Axis, span: Span, room: float) -> tuple[list[float], list[str]]:
-        low, high = span
+    def _ticks_of(self, index: int, axis: Axis, span: Span, room: float) -> Ticks:
         if axis.categories:
-            each = room / (high - low)
-            step = math.ceil((1.1 if index else 1.45) * self._size / each)
-            places = range(max(math.ceil(low), 0), min(math.floor(high) + 1, len(axis.categories)), step)
-            names = [printable(axis.categories[at]) for at in places]
-            if index == 0 and max(map(self._ruler.width, names), default=0) > each * step - 3:
-                wrapped = [self._ruler.wrapped(name, each * step - 3, whole_words=True) for name in names]
-                if all(self._ruler.width(name) <= each * step - 3 and name.count("\n") < 3 for name in wrapped):
-                    return list(places), wrapped
-                self._slanted = True
-            return list(places), [self._ruler.shortened(name, 0.42 * self._width) for name in names]
-        slack = 1e-9 * (high - low)
-        for most in range(9, 1, -1):
-            if axis.is_log:
-                ticks = log_ticks(span, 1.5 * most)
-                names = [log_tick_label(at, self._decimal) for at in ticks]
-            else:
-                found = MaxNLocator(most, steps=[1, 2, 5, 10], integer=axis.whole).tick_values(low, high)
-                ticks = [float(at) for at in found if low - slack <= at <= high + slack]
-                names = tick_labels(ticks, high - low, self._decimal)
-            needed = 2 * self._size if index else max(map(self._ruler.width, names), default=0) + 1.2 * self._size
-            if np.diff(ticks).min(initial=math.inf) * room / (high - low) >= needed:
-                break
-        return ticks, names
+            return named_ticks(axis, span, room, bool(index), self._ruler, 0.42 * self._width)
+        return numbered_ticks(axis, span, room, bool(index), self._ruler, self._decimal)
 
     def _draw_axis(self, axes: Any, index: int, axis: Axis) -> None:
-        drawn, span = (axes.yaxis if index else axes.xaxis), self._shown[index]
-        slant = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if self._slanted and not index else {}
+        drawn, span, ticks = (axes.yaxis if index else axes.xaxis), self._shown[index], self._ticks[index]
+        slant = {"rotation": ticks.angle, "ha": "right", "rotation_mode": "anchor"} if ticks.angle else {}
+        slant |= {"va": "center"} if ticks.angle == 90 else {}
         if axis.visible:
-            drawn.set_ticks(*self._ticks[index], fontsize=self._size, **slant)
+            drawn.set_ticks(ticks.places, ticks.names, fontsize=ticks.scale * self._size, **slant)
+            if ticks.step > 1:
+                self.notes.append(f"The {'vertical' if index else 'horizontal'} axis shows one name in {ticks.step}.")
         (axes.set_ylim if index else axes.set_xlim)(span[::-1] if axis.reversed else span)
         drawn.set_visible(axis.visible)
         axes.spines["left" if index else "bottom"].set(visible=axis.visible, zorder=1e5)
 
-    def _draw_labels(self, axes: Any, frame: tuple[float, float, float, float], opaque: bool) -> None:
+    def _draw_labels(self, axes: Any, frame: Box, cell: Span, opaque: bool) -> None:
         scale, (left, bottom, right, top) = 0.875, frame
+        # Twice as large, because `place_labels` keeps gaps that suit pixels.
+        surface = Surface(
+            (2 * left, -2 * top, 2 * right, -2 * bottom),
+            lambda x, y: axes.transData.transform(np.column_stack([x, y])) * (2, -2) * 72 / self._page.dpi,
+            lambda text: (2 * (scale * self._ruler.width(text) + 2), 2 * 1.1 * scale * self._size),
+            dot=2 * 1.15 * POINTS_PER_PIXEL,
+        )
+        wider = replace(surface, frame=(2 * cell[0], -2 * top, 2 * cell[1], -2 * bottom))
+        missed, empty_cells = 0, False
         for mark in self._figure.marks:
-            if isinstance(mark, Texts):
-                anchors = axes.transData.transform(np.column_stack([mark.x, mark.y])) * (1, -1) * 72 / self._page.dpi
+            if not isinstance(mark, Texts):
+                continue
+            # A tall shape's frame may be narrower than its name.
+            labels, lost = place_labels(mark, wider if mark.reach and len(mark.texts) == 1 else surface)
+            missed += 0 if mark.widest_cell else lost
+            empty_cells |= bool(mark.widest_cell and lost and not labels)
+            colour = THEME.get(mark.colour, mark.colour)
+            backing = {**_BACKING, "alpha": 1} if mark.solid else None if mark.centred or opaque else _BACKING
+            for label in labels:
+                if ends := label.leader:
+                    line = Lines(np.array(ends[::2]) / 2, np.array(ends[1::2]) / -2, mark.colour, width=0.6)
+                    Painter(self._over, opaque).draw(line, 2)
+                x, y = (label.box[0] + label.box[2]) / 4, -(label.box[1] + label.box[3]) / 4
+                self._write(x, y, label.text, scale * label.scale, color=colour, bbox=backing)
+        self.notes += [f"There was no room for {count(missed, 'label')}."] * bool(missed)
+        self.notes += ["Some numbers are left out, since their cells are too small."] * empty_cells
 
-                def size_of(index: int, texts: tuple[str, ...] = mark.texts) -> tuple[float, float]:
-                    # Twice as large, because `place_labels` keeps gaps that suit pixels.
-                    return 2 * (scale * self._ruler.width(texts[index]) + 2), 2 * 1.1 * scale * self._size
-
-                for index, box in place_labels(
-                    2 * anchors, size_of, (2 * left, -2 * top, 2 * right, -2 * bottom), mark.centred
-                ):
-                    colour = THEME.get(mark.colour, mark.colour)
-                    backing = None if mark.centred or opaque else _BACKING
-                    backing = {**_BACKING, "alpha": 1} if mark.solid else backing
-                    self._write(
-                        (box[0] + box[2]) / 4,
-                        -(box[1] + box[3]) / 4,
-                        mark.texts[index],
-                        scale,
-                        color=colour,
-                        bbox=backing,
-                    )
+    def _count_hidden_points(self) -> None:
+        (x0, x1), (y0, y1) = self._shown
+        points = [
+            m for m in self._figure.marks if isinstance(m, Points) and (self._figure.x.exact or self._figure.y.exact)
+        ]
+        hidden = [
+            np.column_stack([m.x, m.y, m.rows])[(m.x < x0) | (m.x > x1) | (m.y < y0) | (m.y > y1)]
+            for m in points
+            if m.rows is not None
+        ]
+        if number := len(np.unique(np.vstack(hidden), axis=0)) if hidden else 0:  # a ringed point is drawn twice
+            self.notes.append(f"The range shown leaves out {count(number, 'point')}.")
 
     def _draw_legend(self, x: float, frame: tuple[float, ...], floor: float, opaque: bool) -> None:
         legend, line, (left, bottom, right, top) = self._legend, 1.15 * self._line, frame
@@ -226,9 +240,9 @@ class Panel:
             painter.draw(Polygons((box,) * bool(legend.entries), PAPER, opacity=0.85, outline=0), 4)  # over labels
         for key, across, down in legend.entries:
             at = corner[0] + across, corner[1] - down - line / 2
-            for mark in sample_marks(key, at[0] + SAMPLE * line / 2, at[1], line, self._size):
+            for mark in sample_marks(key, at[0] + legend.sample / 2, at[1], line, self._size):
                 painter.draw(mark, 5)
-            indent, weight = (SAMPLE * line, "normal") if key.look else (0.2 * line, "bold")
+            indent, weight = (legend.sample, "normal") if key.look else (0.2 * line, "bold")
             self._write(at[0] + indent, at[1], self._key_name(key.name), ha="left", weight=weight, zorder=6)
 
     def _write(self, x: float, y: float, text: str, scale: float = 1, **style: Any) -> None:

@@ -17,8 +17,10 @@ from gmdesk.export.fonts import embedding, families_for, without_font
 from gmdesk.export.lettering import needs_shaping, no_font, unshaped_in_figures
 from gmdesk.export.matplotlib_panel import Panel
 from gmdesk.export.page import Page
+from gmdesk.export.ruler import Ruler, printable
 
 _POINTS_PER_MM = 72 / 25.4
+_NOTE_SCALE, _NOTE_PAD = 0.875, 3.0
 _STYLE: Any = {
     "text.parse_math": False,  # users' dollar signs are text
     "text.hinting": "no_hinting",  # so that text is equally wide at any resolution
@@ -37,8 +39,8 @@ _STYLE: Any = {
 }
 
 
-def render(figures: Sequence[Figure], stream: BinaryIO, file_format: str, page: Page) -> None:
-    """All figures of a page get the font and the text size of the first."""
+def render(figures: Sequence[Figure], stream: BinaryIO, file_format: str, page: Page) -> str:
+    """All figures of a page get the font and the text size of the first. Returns their notes."""
     figures = [replace(figure, font_size=figures[0].font_size) for figure in figures]
     families = families_for("".join(text for figure in figures for text in _texts(figure)), figures[0].font)
     font_type = embedding(families, file_format)
@@ -52,11 +54,12 @@ def render(figures: Sequence[Figure], stream: BinaryIO, file_format: str, page: 
         matplotlib.rcdefaults()  # a user's own settings, such as a tight frame, would change the size
         matplotlib.rcParams.update({**_STYLE, **fonts, "pdf.fonttype": font_type, "ps.fonttype": font_type})
         warnings.filterwarnings("ignore", "Glyph .* missing")  # `notices` tells the user
-        paper = _laid_out(figures, page, file_format)
+        paper, notes = _with_notes(figures, page, file_format)
         if file_format in ("png", "tiff"):
             _write_pixels(paper, stream, file_format, page.dpi)
         else:
             paper.savefig(stream, format=file_format, dpi=min(page.dpi, 600))
+    return " ".join(notes)
 
 
 def notices(figures: Sequence[Figure], file_format: str) -> list[str]:
@@ -68,26 +71,61 @@ def notices(figures: Sequence[Figure], file_format: str) -> list[str]:
     return [*no_font(without_font(text, figures[0].font)), *unshaped_in_figures(unshaped)]
 
 
-def _laid_out(figures: Sequence[Figure], page: Page, file_format: str) -> Paper:
+def _with_notes(figures: Sequence[Figure], page: Page, file_format: str) -> tuple[Paper, list[str]]:
+    """What found no room is known only after the layout, which is then made again with room to say so."""
+    size, ruler = _NOTE_SCALE * figures[0].font_size, Ruler(_blank(), _NOTE_SCALE * figures[0].font_size)
+
+    def lines_of(notes: list[str]) -> list[str]:
+        room = page.width_mm * _POINTS_PER_MM - 2 * _NOTE_PAD
+        return [line for note in notes for line in ruler.wrapped(printable(note), room).splitlines()] * page.notes
+
+    lines = lines_of(_lettered([figure.caption for figure in figures], page))
+    while True:
+        kept = len(lines)
+        paper, panels = _laid_out(figures, page, file_format, kept and 1.2 * size * kept + _NOTE_PAD)
+        notes = _lettered([" ".join(panel.notes) for panel in panels], page)
+        if len(lines := lines_of(notes)) <= kept:
+            break
+    width, height = 72 * paper.get_size_inches()
+    for number, line in enumerate(lines, 1):
+        paper.text(_NOTE_PAD / width, (_NOTE_PAD + size * (1.2 * (kept - number) + 0.2)) / height, line, fontsize=size)
+    return paper, notes
+
+
+def _lettered(notes: Sequence[str], page: Page) -> list[str]:
+    """Each note once, after the panels that it is about, unless that is all of them."""
+    panels: dict[str, list[str]] = {}
+    for index, note in enumerate(notes):
+        panels.setdefault(note, []).append(page.letter(index) or f"Panel {index + 1}")
+    return [note if len(panels) == 1 else f"{', '.join(own)}: {note}" for note, own in panels.items() if note]
+
+
+def _blank() -> Paper:
     paper = Paper(dpi=288)
     paper.set_size_inches(0.1, 0.1)  # until the text has been measured
     FigureCanvasAgg(paper)
+    return paper
+
+
+def _laid_out(figures: Sequence[Figure], page: Page, file_format: str, foot: float) -> tuple[Paper, list[Panel]]:
+    """`foot` is the height that stays free below the panels."""
+    paper = _blank()
     columns = min(page.columns, len(figures))
     width = page.width_mm * _POINTS_PER_MM / columns
     panels = [Panel(paper, figure, width, page.letter(index), page.decimal) for index, figure in enumerate(figures)]
     rows = [panels[first : first + columns] for first in range(0, len(panels), columns)]
     heights = [max(panel.natural_height() for panel in row) for row in rows]
     if page.height_mm:
-        heights = [height * page.height_mm * _POINTS_PER_MM / sum(heights) for height in heights]
-    inches = (page.width_mm / 25.4, sum(heights) / 72)
+        heights = [height * max(page.height_mm * _POINTS_PER_MM - foot, 1) / sum(heights) for height in heights]
+    top = sum(heights) + foot
+    inches = (page.width_mm / 25.4, top / 72)
     if file_format in ("png", "tiff"):
-        across, up = page.pixels(sum(heights) / _POINTS_PER_MM)
+        across, up = page.pixels(top / _POINTS_PER_MM)
         inches = ((across + 1e-6) / page.dpi, (up + 1e-6) / page.dpi)
     paper.set_size_inches(inches)
     for row, height in zip(rows, heights, strict=True):
         for panel in row:
             panel.fit(height)
-    top = sum(heights)
     for row, height in zip(rows, heights, strict=True):
         top -= height
         for column, panel in enumerate(row):
@@ -97,7 +135,7 @@ def _laid_out(figures: Sequence[Figure], page: Page, file_format: str) -> Paper:
             bottom = max(each.margins[1] for each in row if each.margins[1] <= bottom + 0.15 * height)
             above = max(each.margins[3] for each in row)
             panel.place(column * width, top, height, (left, bottom, right, above), opaque=file_format == "eps")
-    return paper
+    return paper, panels
 
 
 def _write_pixels(paper: Paper, stream: BinaryIO, file_format: str, dpi: float) -> None:
@@ -113,7 +151,7 @@ def _write_pixels(paper: Paper, stream: BinaryIO, file_format: str, dpi: float) 
 
 
 def _texts(figure: Figure) -> Iterator[str]:
-    yield from ("−…", figure.title, *(key.name for key in figure.legend))
+    yield from ("−…", figure.title, figure.caption, *(key.name for key in figure.legend))
     for axis in (figure.x, figure.y):
         yield from (axis.label, *axis.categories, "×⁻⁰¹²³⁴⁵⁶⁷⁸⁹" * axis.is_log)
     for mark in figure.marks:

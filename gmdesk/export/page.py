@@ -22,6 +22,7 @@ class Page:
     height_mm: float | None = None  # by default, what suits the figures
     columns: int = 1
     letters: str = ""  # the first panel's, such as 'A' or '(a)'
+    notes: bool = True  # whether what a reader must know is written under the figures
 
     def check(self, panels: int = 1) -> None:
         width = self.width_mm

@@ -15,7 +15,7 @@ from gmdesk.core.spelling import DecimalMark
 from gmdesk.core.words import listing
 from gmdesk.export import report_writers
 from gmdesk.export.document import COMPACT, ROOMY, Block, Document, Layout, Paragraph, Picture, TableBlock, printable
-from gmdesk.export.figure_files import letter_notices, page_bytes
+from gmdesk.export.figure_files import letter_notices, page_with_notes
 from gmdesk.export.methods import methods_paragraph, references
 from gmdesk.export.page import Page
 from gmdesk.export.rerun import Origin, command
@@ -103,9 +103,9 @@ def compose(
         for plot, caption, more in (each for own in report.plots for each in _shown(own, layout)):
             progress(((number := next(figures)) - 1) / all_figures)
             figure = finished(plot, decimal)
-            png = page_bytes([figure], "png", Page(layout.figure_mm, _DPI, decimal))
+            png, notes = page_with_notes([figure], "png", Page(layout.figure_mm, _DPI, decimal, notes=False))
             notices.extend(letter_notices([figure], "png"))
-            note = printable(f"{figure.caption} {more}".strip())
+            note = printable(f"{notes} {more}".strip())
             yield Picture(printable(f"Figure {number}. {caption}"), png, layout.figure_mm, note)
         for table in report.tables:
             shown = ShownTable(table, decimal, result.digits_of(table))

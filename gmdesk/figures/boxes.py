@@ -6,12 +6,14 @@ import numpy as np
 
 from gmdesk.core.arrays import Bools, Floats, Ints
 from gmdesk.core.marks import INK, MUTED, Axis, Figure, Key, Lines, Mark, Points, Polygons, segments
+from gmdesk.core.words import count
 from gmdesk.figures.samples import Sample, SamplesPlot
 from gmdesk.figures.styles import AllPoints, Notches, Outliers, Violin, Whiskers
 from gmdesk.numerics.describe import describe, is_constant
 from gmdesk.numerics.distribution_shape import Box, bandwidth, box, density
 
 _GOLDEN = (5**0.5 - 1) / 2
+_UNUSUAL_WHISKERS = {"range": "Whiskers show the full range.", "percentiles": "Whiskers run from 5% to 95%."}
 
 
 class SideBySide(SamplesPlot):
@@ -43,6 +45,7 @@ class BoxPlot(SideBySide):
 
     def draw(self) -> Figure:
         marks: list[Mark] = []
+        hidden = 0
         for at, sample in enumerate(self.shown()):
             values, colour = sample.values, sample.level.colour
             stats = box(values, self.whiskers)
@@ -57,7 +60,10 @@ class BoxPlot(SideBySide):
                 marks.append(strip(at, sample, 0.18))
             elif self.outliers and stats.outside.any():
                 marks.append(strip(at, sample, 0, stats.outside))
-        return self.figure(marks)
+            else:
+                hidden += int(stats.outside.sum())
+        left_out = f"The figure leaves out {count(hidden, 'value')} beyond the whiskers." * bool(hidden)
+        return self.figure(marks).noting(_UNUSUAL_WHISKERS.get(self.whiskers, ""), left_out)
 
     def _box(self, at: int, stats: Box, colour: str, rows: Ints) -> list[Mark]:
         half = 0.08 if self.violin else 0.28

@@ -58,7 +58,7 @@ class CasePlot(Plot):
 
 def _star(x: float, y: float, name: str) -> list[Mark]:
     at = np.array([x]), np.array([y])
-    return [Points(*at, INK, "star", size=17, opacity=1, tips=(name,)), Texts(*at, (f"  {name}  ",))]
+    return [Points(*at, INK, "star", size=17, opacity=1, tips=(name,)), Texts(*at, (name,))]
 
 
 class AmongGroups(CasePlot):

@@ -123,7 +123,8 @@ class Dendrogram(TreePlot):
             levels = tuple(Level.nth(index, f"Cluster {index + 1}") for index in range(count))
             specimens = replace(specimens, groups=Groups("Cluster", numbers[runs], levels))
         marks = [_bands(edges, runs, at), Guide(x=at, colour=MUTED, dashed=True, sets="clusters")]
-        titles = Texts(np.full(count, at), edges.astype(float), tuple(f"Cluster {number + 1}" for number in numbers))
+        middles = (edges + np.append(edges[1:], n) - 1) / 2
+        titles = Texts(np.full(count, at), middles, tuple(f"Cluster {number + 1}" for number in numbers))
         return self.sideways(heights, specimens, marks, "Drag the dashed line to cut the tree elsewhere.", titles)
 
     @property

@@ -12,7 +12,7 @@ from gmdesk.core.options import Pick
 from gmdesk.core.report import Plot
 from gmdesk.figures.dendrogram import Dendrogram
 
-_MOST_SURELY_LABELLED = 12  # among more, a label that finds no room is dropped
+_MOST_SURELY_LABELLED = 30  # among more, a label that finds no room is dropped
 
 
 class GroupTree(Plot):
@@ -44,13 +44,21 @@ class GroupMap(Plot):
         x = self.scores[:, self.x_axis]
         y = 0 * x if flat else self.scores[:, self.y_axis]
         points = (
-            Points(x[[at]], y[[at]], level.colour, level.symbol, size=11, opacity=1, tips=(level.name,))
+            Points(
+                x[[at]],
+                y[[at]],
+                level.colour,
+                level.symbol,
+                size=11 if len(x) <= 12 else 8,
+                opacity=1,
+                tips=(level.name,),
+            )
             for at, level in enumerate(self.levels)
         )
         return Figure(
             Axis(self.axes[self.x_axis]),
             Axis(visible=False) if flat else Axis(self.axes[self.y_axis]),
-            (Guide(x=0), Guide(y=0), *points, Texts(x, y, tuple(f" {level.name} " for level in self.levels))),
+            (Guide(x=0), Guide(y=0), *points, Texts(x, y, tuple(level.name for level in self.levels))),
             legend=tuple(map(Key.of, self.levels)) if len(self.levels) > _MOST_SURELY_LABELLED else (),
             equal_scales=True,
         )

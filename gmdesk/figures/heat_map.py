@@ -13,6 +13,7 @@ from gmdesk.core.rounding import tick_label
 
 _LOW, _ZERO, _HIGH = (213, 94, 0), (247, 247, 247), (0, 114, 178)
 _MOST_CELLS_LABELLED = 400
+_MOST_ROWS_NAMED = 50
 
 
 class HeatMap(Plot):
@@ -23,12 +24,14 @@ class HeatMap(Plot):
     row_title: str = ""
     column_title: str = ""
     layers: tuple[str, ...] = ("",)
+    quantity: str = ""
 
     layer: Annotated[int, Pick("Show", "layers")] = 0
     numbers: Annotated[bool, Flag("Numbers")] = True
 
     def draw(self) -> Figure:
         values = self.values[self.layer] if self.values.ndim == 3 else self.values
+        layer = self.layers[self.layer] * (len(self.layers) > 1)
         known = np.isfinite(values)
         limit = self.limit or float(np.abs(values[known]).max(initial=0)) or 1.0
         shares = np.clip(np.where(known, values, 0) / limit, -1, 1)
@@ -40,10 +43,11 @@ class HeatMap(Plot):
         marks: list[Mark] = [Image(pixels, (-0.5, len(self.columns) - 0.5), (-0.5, len(self.rows) - 0.5))]
         places = max(0, 2 - int(np.floor(np.log10(limit)))) if (values[known] % 1).any() else 0
         if self.numbers and values.size <= _MOST_CELLS_LABELLED:
+            longest = max((f"{value:z.{places}f}".replace("-", "−") for value in values[known]), key=len, default="")
             for ink, cells in (("#000000", ~dark), ("#ffffff", dark)):
                 y, x = np.nonzero(cells & known)
                 texts = tuple(f"{value:z.{places}f}".replace("-", "−") for value in values[y, x])
-                marks.append(Texts(x.astype(float), y.astype(float), texts, ink, centred=True))
+                marks.append(Texts(x.astype(float), y.astype(float), texts, ink, centred=True, widest_cell=longest))
         steps = np.linspace(1, lowest, 5)
         legend = tuple(
             Key(tick_label(float(f"{step * limit:.3g}"), limit), "#" + bytes(rgb.tolist()).hex(), "square")
@@ -54,6 +58,8 @@ class HeatMap(Plot):
             Axis(self.row_title, categories=self.rows, reversed=True),
             tuple(marks),
             legend=legend,
+            caption=f"Shown: {shown}." if (shown := ", ".join(filter(None, (self.quantity, layer)))) else "",
+            height=float(np.clip(len(self.rows) / 20, 1, 1.8)) if len(self.rows) <= _MOST_ROWS_NAMED else 1,
         )
 
 

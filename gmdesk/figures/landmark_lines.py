@@ -20,7 +20,7 @@ def _lines(xy: Floats, pairs: Ints, colour: str, width: float, dashed: bool = Fa
 
 
 def _labels(xy: Floats, labels: tuple[str, ...], points: Ints) -> Texts:
-    return Texts(xy[points, 0], xy[points, 1], tuple(f" {labels[each]} " for each in points))
+    return Texts(xy[points, 0], xy[points, 1], tuple(labels[each] for each in points))
 
 
 class MeasuresPlot(Plot):

@@ -86,6 +86,10 @@ class Biplot(ScorePlot):
     vectors: Floats  # variables x axes
     variables: tuple[str, ...]
 
+    def draw(self) -> Figure:
+        count = len(self.variables)
+        return super().draw().noting(f"The {MOST_ARROWS} longest of {count} arrows are drawn." * (count > MOST_ARROWS))
+
     def marks(self, xy: Floats) -> list[Mark]:
         vectors = self.vectors[:, [self.x_axis, self.y_axis]]
         lengths = np.hypot(*vectors.T)

@@ -124,7 +124,14 @@ class Reconstructions(Plot):
             x, y = shift + np.array([traced[:, 0].min() + extent[0] / 2, traced[:, 1].min() - 0.1 * extent.max()])
             marks.append(Texts(np.array([x]), np.array([y]), (f"{used} harmonic{'s' * (used > 1)}",), centred=True))
         keys = Key("Traced", FAINT, "line"), Key("Rebuilt", COLOURS[0], "line")
-        return Figure(_HIDDEN, _HIDDEN, tuple(marks), legend=keys, equal_scales=True)
+        return Figure(
+            _HIDDEN,
+            _HIDDEN,
+            tuple(marks),
+            legend=keys,
+            equal_scales=True,
+            caption=f"Specimen {self.names[self.specimen]}.",
+        )
 
 
 class PowerPlot(Plot):

@@ -67,6 +67,7 @@ class QuantilePlot(SamplesPlot):
             tuple(mark for layer in zip(*drawn, strict=True) for mark in layer),
             legend=self.keys(""),
             specimens=self.samples.specimens,
+            caption="Shaded: the pointwise 95% band." * self.band,
         )
 
     def _marks(self, sample: Sample) -> list[Mark]:

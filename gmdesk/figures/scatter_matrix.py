@@ -49,13 +49,20 @@ class ScatterMatrix(Plot):
             for ends in zip(low, high, strict=True)
         )
         marks.append(
-            Texts(np.arange(size, dtype=float), np.arange(size, dtype=float) - 0.33, ranges, MUTED, centred=True)
+            Texts(
+                np.arange(size, dtype=float),
+                np.arange(size, dtype=float) - 0.33,
+                ranges,
+                MUTED,
+                centred=True,
+                widest_cell=max(ranges, key=len),
+            )
         )
         caption = "The diagonal shows each variable's range."
         if self.coefficients:
             down, across = np.nonzero(np.triu(~np.isnan(self.correlations), 1))
             texts = tuple(f"{r:z.2f}".replace("-", "−") for r in self.correlations[down, across])
-            marks.append(Texts(across.astype(float), down.astype(float), texts, INK, centred=True))
+            marks.append(Texts(across.astype(float), down.astype(float), texts, INK, centred=True, widest_cell="−0.00"))
             caption += (
                 f" Numbers are {self.coefficient} over all groups."
                 if self.specimens.groups

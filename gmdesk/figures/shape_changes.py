@@ -129,9 +129,10 @@ class ShapeChangePlot(Plot):
         marks: list[Mark] = []
         for place, value in enumerate(values):
             marks += self._marks(self.shape_at(value), place * step, grid, darkest)
-            x, y = place * step + [(low[0] + high[0]) / 2, low[1] - gap]
-            magnified = "" if self.factor == 1 else f", magnified {self.factor:g}×"
-            marks.append(Texts(np.array([x]), np.array([y]), (change.label(value) + magnified,), centred=True))
+        x, y = (np.arange(len(values))[:, None] * step + [(low[0] + high[0]) / 2, low[1] - gap]).T
+        magnified, (across, up) = "" if self.factor == 1 else f", magnified {self.factor:g}×", high - low
+        names = tuple(change.label(value) + magnified for value in values)
+        marks.append(Texts(x, y, names, centred=True, solid=True, reach=((-across / 2, across / 2), (0, up + gap))))
         shift = (len(values) - 1) * step
         return Figure(
             Axis(span=(low[0] - gap, high[0] + shift[0] + gap), visible=False),

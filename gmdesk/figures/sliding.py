@@ -38,5 +38,5 @@ class SlidingPlot(Plot):
         marks.append(Points(before[fixed, 0], before[fixed, 1], INK, "square", opacity=1, tips=tips))
         return Figure(
             Axis(visible=False), Axis(visible=False), tuple(marks), legend=tuple(keys), equal_scales=True,
-            hint=TURN_HINT if self.view else "",
+            caption=f"Specimen {self.names[self.specimen]}.", hint=TURN_HINT if self.view else "",
         )  # fmt: skip

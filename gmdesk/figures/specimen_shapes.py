@@ -65,7 +65,7 @@ class SpecimenPlot(Plot):
             keys.append(Key("Missing", COLOURS[1], "ring"))
         named = np.append(np.flatnonzero(marked | ~has), np.flatnonzero(~marked & has & self.numbers))
         x, y = np.where(has[:, None], xy, mean)[named].T
-        marks.append(Texts(x, y, tuple(f" {label} " for label in labels[named])))
+        marks.append(Texts(x, y, tuple(labels[named])))
         return Figure(
             Axis(visible=False),
             Axis(visible=False),
@@ -99,7 +99,7 @@ class RankedPlot(Plot):
         if len(rows := order[self.doubtful[order]]):
             named = rows[:_MOST_NAMED]
             marks.append(Points(xy[rows, 0], xy[rows, 1], INK, size=13, opacity=1, hollow=True, rows=rows))
-            marks.append(Texts(xy[named, 0], xy[named, 1], tuple(f"  {self.specimens.names[row]}  " for row in named)))
+            marks.append(Texts(xy[named, 0], xy[named, 1], tuple(self.specimens.names[row] for row in named)))
             keys += (Key(self.meaning, INK, "ring"),)
         return Figure(
             Axis("Rank", whole=True),

@@ -43,5 +43,5 @@ class OutlierPlot(SideBySide):
         if not names:
             return self.figure(marks)
         marks.append(Points(np.array(x), np.array(y), INK, "cross", size=10, opacity=1))
-        marks.append(Texts(np.array(x), np.array(y), tuple(f" {name} " for name in names)))
+        marks.append(Texts(np.array(x), np.array(y), tuple(names)))
         return self.figure(marks, (Key("Outlier", INK, "cross"),))

@@ -57,6 +57,7 @@ def file_menu(window: "MainWindow") -> list[Item]:
         Command("Save &as…", files.save_as, "Ctrl+Shift+S"),
         Command("E&xport the sheet…", files.ask_export, synonyms=("convert", "save as Excel, CSV or TPS")),
         Command("Export the fi&gure…", window.result_commands.export_figure, synonyms=("save as PNG, SVG or TIFF",)),
+        Command("Plates of f&igures…", window.result_commands.open_plates, synonyms=("panels", "multi-panel figure")),
         Command(
             "Save a repor&t of all results…",
             window.sharing.ask_report,

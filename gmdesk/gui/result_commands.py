@@ -7,6 +7,7 @@ from gmdesk.core.words import count
 from gmdesk.gui.dialogs.questions import ask
 from gmdesk.gui.jobs import Task
 from gmdesk.gui.look import WARNING
+from gmdesk.gui.plots.plate_dialog import PlateDialog
 from gmdesk.gui.results.pane import ResultsPane
 from gmdesk.gui.workspace import Workspace
 from gmdesk.project.recheck import Rerun, recipes, rerun_each
@@ -43,6 +44,12 @@ class ResultCommands:
             view.figures.ask_export()
         else:
             self._workspace.banner.say("This result has no figure." if view else _NONE_YET)
+
+    def open_plates(self) -> None:
+        if self._document.project.results or self._document.project.plates:
+            PlateDialog(self._pane, self._workspace).open()
+        else:
+            self._workspace.banner.say(_NONE_YET)
 
     def check_all(self) -> None:
         project, banner = self._document.project, self._workspace.banner

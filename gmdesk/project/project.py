@@ -1,4 +1,4 @@
-"""A project: sheets and results. It never changes; every method returns a new one."""
+"""A project: sheets, results and plates. It never changes; every method returns a new one."""
 
 from dataclasses import dataclass, replace
 
@@ -9,6 +9,7 @@ from gmdesk.core.errors import InputError
 from gmdesk.core.formula import Formula
 from gmdesk.core.sheet import Sheet
 from gmdesk.core.words import distinct, quoted
+from gmdesk.project.plate import Plate
 from gmdesk.project.result import Result
 from gmdesk.project.transforms import maker_of
 
@@ -17,6 +18,7 @@ from gmdesk.project.transforms import maker_of
 class Project:
     sheets: tuple[Sheet, ...]
     results: tuple[Result, ...] = ()
+    plates: tuple[Plate, ...] = ()
 
     @staticmethod
     def new() -> "Project":
@@ -64,7 +66,7 @@ class Project:
                 for result in results
             )
         results = tuple(result.following(sheet) if result.sheet_id == sheet.id else result for result in results)
-        return Project(tuple(sheet if other is old else other for other in self.sheets), results)
+        return replace(self, sheets=tuple(sheet if other is old else other for other in self.sheets), results=results)
 
     def without_sheet(self, sheet_id: str) -> "Project":
         """Its results stay, and are stale."""

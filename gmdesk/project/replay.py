@@ -56,7 +56,7 @@ def replayed_project(
             results.append(new.succeeding(old).following(sheets[old.sheet_id]))
         except InputError as error:
             raise InputError(f"Result {number} ({old.title}) cannot run again: {error}") from None
-    return Project(tuple(sheets.values()), tuple(results)), notices
+    return replace(project, sheets=tuple(sheets.values()), results=tuple(results)), notices
 
 
 def _prepared_like(old: Sheet, data: Sheet, notices: list[str]) -> Sheet:

@@ -168,5 +168,12 @@ def _shape_plots(shapes: Shapes, groups: Groups, means: Floats, overall: Floats,
     if len(means) == 2:
         return [pairs, overlay]
     each = shape_plot("groups", "Each group", frame, [ShapeChange.between("Mean", overall, *own) for own in named])
-    heat = HeatMap(key="distances", title="Distances", values=distances, rows=groups.names, columns=groups.names)
+    heat = HeatMap(
+        key="distances",
+        title="Distances",
+        quantity="Procrustes distances",
+        values=distances,
+        rows=groups.names,
+        columns=groups.names,
+    )
     return [overlay, each, pairs, heat] if len(means) <= _MOST_OVERLAID else [each, pairs, overlay, heat]

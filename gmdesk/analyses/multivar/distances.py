@@ -74,6 +74,7 @@ class DistanceMatrix(Analysis):
                 rows=labels,
                 columns=labels,
                 numbers=n <= 12,
+                quantity=f"{distances.axis_title}s" + f" of {len(drawn)} of the {n} specimens" * (len(drawn) < n),
             )
         ]
         fields = [texts("Specimen", names), *matrix(names, square)]
@@ -128,4 +129,6 @@ class DistanceMatrix(Analysis):
                 ),
             )
         title = "Group means" if len(tables) > 1 else "Groups"
-        return Report([], [HeatMap(key="groups", title=title, values=means, rows=names, columns=names)], tables, notes)
+        quantity = "distances between group means" if len(tables) > 1 else "mean distances between specimens"
+        plot = HeatMap(key="groups", title=title, values=means, rows=names, columns=names, quantity=quantity)
+        return Report([], [plot], tables, notes)

@@ -172,7 +172,12 @@ class Manova(Analysis):
         for (i, j), each in found.items():
             square[i, j] = square[j, i] = each.squared**0.5
         plot = HeatMap(
-            key=f"distances{suffix}", title=f"Mahalanobis D: {test.term}", values=square, rows=names, columns=names
+            key=f"distances{suffix}",
+            title=f"Mahalanobis D: {test.term}",
+            quantity="Mahalanobis D",
+            values=square,
+            rows=names,
+            columns=names,
         )
         table = Table(f"pairwise{suffix}", f"Pairs of groups: {test.term}", fields, note=note)
         return Report([], [plot] * (len(names) > 2), [table])

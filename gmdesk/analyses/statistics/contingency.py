@@ -262,6 +262,7 @@ class Contingency(Analysis):
             (table,) = tables
             heat = HeatMap(
                 key="heat_map", title="Counts" if self.paired else "Adjusted residuals",
+                quantity="counts" if self.paired else "adjusted residuals",
                 values=table.counts.astype(float) if self.paired else contingency.adjusted_residuals(table.counts),
                 limit=None if self.paired else 4, rows=table.rows, columns=table.column_names,
                 row_title=table.row_title * named, column_title=table.column_title * named,

@@ -183,7 +183,14 @@ class Correlation(Analysis):
     ) -> list[Plot]:
         r = np.array([fit.r for fit in fits])
         heat = HeatMap(
-            key="heat_map", title="Heat map", values=r, rows=names, columns=names, limit=1, layers=tuple(levels)
+            key="heat_map",
+            title="Heat map",
+            values=r,
+            rows=names,
+            columns=names,
+            limit=1,
+            layers=tuple(levels),
+            quantity="partial " * self._is_partial + _METHODS[self.method],
         )
         if len(names) == 2:
             rows = np.flatnonzero(~np.isnan(values).any(axis=1))

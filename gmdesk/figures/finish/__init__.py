@@ -8,8 +8,9 @@ from gmdesk.core.marks import Figure, Key, Lines, Mark, Points, Polygons, Texts
 from gmdesk.core.report import Plot
 from gmdesk.core.spelling import DecimalMark
 from gmdesk.figures.finish.axes import on_styled_axes
+from gmdesk.figures.finish.labelling import with_joined_labels
 from gmdesk.figures.finish.monochrome import in_black_and_white
-from gmdesk.figures.finish.overlays import with_overlays
+from gmdesk.figures.finish.overlays import has_clouds, with_overlays
 from gmdesk.figures.finish.recolouring import recoloured
 
 _NUMBER = re.compile(r"(?<![\w.])([0-9]+)\.([0-9]+)(?![0-9.])")
@@ -29,7 +30,9 @@ def finished(plot: Plot, decimal: DecimalMark = ".") -> Figure:
     figure = on_styled_axes(_in_decimal(plot.draw(), decimal), look)
     figure = recoloured(figure, None if split else look.colour_by, look.symbol_by)
     figure = with_overlays(figure, means=look.means, labels=look.labels, **outlines)
-    return replace(_in_look(figure, look), legend_place=look.legend, title=look.title)
+    if (outlines["ellipses"] or plot.options().get("ellipses") is True) and has_clouds(figure):
+        figure = figure.noting("An ellipse is expected to hold 95% of a normal population.")
+    return replace(with_joined_labels(_in_look(figure, look)), legend_place=look.legend, title=look.title)
 
 
 def finished_inset(figure: Figure, look: Appearance, decimal: DecimalMark = ".") -> Figure:

@@ -8,6 +8,7 @@ import numpy as np
 from gmdesk.core.arrays import Floats, Ints
 from gmdesk.core.groups import COLOURS, NO_GROUP
 from gmdesk.core.marks import DASHES, HATCHES, INK, MUTED, PAPER, Figure, Image, Key, Lines, Mark, Points, Polygons
+from gmdesk.figures.finish.overlays import PALE
 
 _LUMINANCE = (0.299, 0.587, 0.114)
 _FILLS = ((INK, False), (INK, True), (MUTED, False), (MUTED, True))  # tone, and whether hollow
@@ -95,7 +96,12 @@ class _Greys:
             tone, hollow = self._fills[mark.colour]
             if hollow and id(mark.x) in self._on_black:  # as a group's mean is
                 return replace(mark, colour=PAPER)
-            return replace(mark, colour=tone, hollow=hollow or mark.hollow, opacity=max(mark.opacity, 0.85))
+            return replace(
+                mark,
+                colour=tone,
+                hollow=hollow or mark.hollow,
+                opacity=PALE if mark.opacity == PALE else max(mark.opacity, 0.85),
+            )
         if isinstance(mark, Points) and mark.rows is not None and self._singled_out and mark.colour in self._distinct:
             return replace(mark, colour=MUTED)  # so that a black symbol among them still stands out
         if isinstance(mark, Lines) and mark.colour in self._strokes:

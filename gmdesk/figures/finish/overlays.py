@@ -6,10 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from gmdesk.core.arrays import Floats, Ints
-from gmdesk.core.groups import NO_GROUP, Level, Specimens
+from gmdesk.core.groups import COLOURS, NO_GROUP, Level, Specimens
 from gmdesk.core.marks import INK, PAPER, Figure, Key, Lines, Mark, Points, Polygons, Texts
 from gmdesk.numerics.geometry import convex_hull, data_ellipse
 
+PALE = 0.3
 _MEAN_SIZE = 13
 
 
@@ -29,18 +30,30 @@ def with_overlays(figure: Figure, hulls: bool, ellipses: bool, means: bool, labe
     filled = [mark for mark in points if not mark.hollow] or points
     if (hulls or ellipses or means) and has_clouds(figure):
         first, drawn = marks.index(points[0]), {mark.colour for mark in filled}
-        for level, clouds in _clouds(filled, specimens):
+        groups, named = list(_clouds(filled, specimens)), list[tuple[float, float, str]]()
+        # Once colours repeat, the legend is little help: the means are named, over paler points.
+        if many := means and len(groups) > len(COLOURS) and all(len(clouds) == 1 for _, clouds in groups):
+            marks = [
+                replace(mark, opacity=PALE) if isinstance(mark, Points) and mark in filled and not mark.hollow else mark
+                for mark in marks
+            ]
+        looks = {(level.colour, level.symbol) for level, _ in specimens.split()}
+        for level, clouds in groups:
             colour = level.colour if level.colour in drawn else filled[0].colour
             marks[first:first] = _outlines(clouds, colour, hulls, ellipses)
             if means:
                 x, y = np.array([cloud.mean(axis=0) for cloud in clouds]).T
-                size = _MEAN_SIZE if len(clouds) == 1 else 8
+                size = _MEAN_SIZE if len(clouds) == 1 and not many else 8
                 tips = (f"Mean of {level.name}" if level.name else "Mean",) * len(x)
-                by_other = any(mark.colour == colour and mark.symbol != level.symbol for mark in filled)
+                by_other = any(mark.colour == colour and (colour, mark.symbol) not in looks for mark in filled)
                 symbol = "circle" if by_other else level.symbol
-                marks.append(Points(x, y, PAPER, symbol, size=size + 6, opacity=0.9))
+                marks.append(Points(x, y, PAPER, symbol, size=size + (4 if many else 6), opacity=0.9))
                 marks.append(Points(x, y, INK, symbol, size=size + 3, opacity=1))
                 marks.append(Points(x, y, colour, symbol, size=size - 1, opacity=1, tips=tips))
+                named += [(x[0], y[0], level.name)] * many
+        if named:
+            across, up, names = zip(*named, strict=True)
+            marks.append(Texts(np.array(across), np.array(up), names))
         legend += (Key("Mean", INK, "mean"),) * means
     if labels:
         xy, rows = _joined(points)

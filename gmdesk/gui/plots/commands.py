@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from PySide6.QtCore import QMimeData, QObject, QPoint, Qt
@@ -13,7 +12,7 @@ from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QMenu, QWidget
 from shiboken6 import isValid
 
-from gmdesk.core.appearance import Grouping
+from gmdesk.core.appearance import Appearance, Grouping
 from gmdesk.core.arrays import Ints
 from gmdesk.core.configurable import Configurable
 from gmdesk.core.errors import InputError
@@ -21,22 +20,24 @@ from gmdesk.core.marks import Figure
 from gmdesk.core.options import Text
 from gmdesk.core.sheet import Sheet
 from gmdesk.core.words import count, distinct, quoted
-from gmdesk.export.figure_files import Drawable, clipboard_images, for_worker, write_page
+from gmdesk.export.figure_files import Drawable, clipboard_images, for_worker
 from gmdesk.export.page import Page
+from gmdesk.export.reports import STALE
 from gmdesk.gui.dialogs.option_dialog import OptionDialog, OptionForm
 from gmdesk.gui.jobs import Task
-from gmdesk.gui.look import WARNING, shown_decimal
+from gmdesk.gui.look import shown_decimal
 from gmdesk.gui.plots.canvas import Canvas
-from gmdesk.gui.plots.export_dialog import Candidate, ExportDialog, FileOptions
+from gmdesk.gui.plots.export_dialog import ExportDialog, FileOptions, save_page, say_done
 from gmdesk.gui.plots.panel import PlotPanel
+from gmdesk.gui.plots.plate_dialog import PlateDialog
 from gmdesk.gui.plots.style_dialog import StyleDialog
 from gmdesk.gui.workspace import Workspace
 from gmdesk.project.edits import exclude_rows
 from gmdesk.project.grouping import with_group
+from gmdesk.project.plate import PlatePanel
 from gmdesk.project.result import Result
 
 _CLIPBOARD_DPI = 300
-_LAST_PLATE: WeakKeyDictionary[Workspace, list[str]] = WeakKeyDictionary()
 
 
 class NewGroup(Configurable):
@@ -77,38 +78,21 @@ class FigureCommands(QObject):
 
     def ask_export(self, canvas: Canvas | None = None) -> None:
         name = f"{self._result().analysis.id()}-{self._panel.plot.key}"
-        self._open(ExportDialog(self._view, self._workspace.jobs, name, [Candidate("", "", self._shown(canvas))]))
+        dialog = ExportDialog(self._view, self._workspace.jobs, name, [self._shown(canvas)])
+        dialog.chosen.connect(self.save)
+        dialog.open()
 
     def ask_plate(self) -> None:
-        own = f"{self._result().id} {self._panel.plot.key}"
-        stale = self._workspace.runner.stale
-        candidates = [
-            Candidate(
-                key := f"{result.id} {plot.key}",
-                f"{number} {result.title}{' (out of date)' * (result.id in stale)}: {plot.title}",
-                self._shown() if key == own else plot,
-            )
-            for number, result in enumerate(self._document.project.results, 1)
-            for plot in result.report.plots
-        ]
-        ticked = list(dict.fromkeys([*_LAST_PLATE.get(self._workspace, ()), own]))
-        dialog = ExportDialog(self._view, self._workspace.jobs, "plate", candidates, ticked)
-        dialog.finished.connect(lambda _: _LAST_PLATE.update({self._workspace: [each.key for each in dialog.ticked()]}))
-        self._open(dialog)
+        result, key = self._result(), self._panel.plot.key
+        zoomed = result.restyled(key, appearance=look) if (look := self._look_with_zoom()) else None
+        PlateDialog(self._view, self._workspace, PlatePanel(result.id, key), zoomed).open()
 
     def export(self, path: Path) -> None:
         """The panel as it is, at the usual size."""
         self.save([self._shown()], path, Page(decimal=shown_decimal()))
 
     def save(self, panels: Sequence[Drawable], path: Path, page: Page) -> None:
-        workspace = self._workspace
-        task = Task(
-            f"Saving {path.name}",
-            partial(self._say_done, f"Saved {path}."),
-            workspace.banner.complain,
-            cancellable=False,
-        )
-        workspace.jobs.start(task, partial(write_page, panels, path, page))
+        save_page(self._workspace, panels, path, page)
 
     def copy(self, canvas: Canvas | None = None) -> None:
         def done(images: tuple[bytes, bytes, list[str]]) -> None:
@@ -116,27 +100,27 @@ class FigureCommands(QObject):
             content.setImageData(QImage.fromData(images[0]))
             content.setData("image/svg+xml", images[1])
             QGuiApplication.clipboard().setMimeData(content)
-            self._say_done("Copied the figure.", images[2])
+            say_done(self._workspace, "Copied the figure.", images[2])
 
         workspace, page = self._workspace, replace(FileOptions.remembered().page(), dpi=_CLIPBOARD_DPI)
         task = Task("Copying the figure", done, workspace.banner.complain)
         workspace.jobs.start(task, partial(clipboard_images, self._shown(canvas), page))
 
-    def _say_done(self, done: str, notices: Sequence[str]) -> None:
-        self._workspace.say_briefly(done)
-        if notices:
-            self._workspace.banner.say(" ".join([done, *notices]), colour=WARNING)
-
     def keep_zoom(self) -> None:
-        canvas, look = self._panel.canvas, self._panel.plot.appearance
-        if canvas.figure and (spans := canvas.zoomed_spans()):
-            for side, axis, span in zip("xy", (canvas.figure.x, canvas.figure.y), spans, strict=True):
-                low, high = map(axis.value_at, span)
-                places = 3 - int(np.floor(np.log10(min(high - low, low) if axis.is_log else high - low)))
-                look = look.with_axis(
-                    look.axis(side, axis.own_label).changed(low=round(low, places), high=round(high, places))
-                )
+        if look := self._look_with_zoom():
             self._panel.restyle({"appearance": look})
+
+    def _look_with_zoom(self) -> Appearance | None:
+        canvas, look = self._panel.canvas, self._panel.plot.appearance
+        if not (canvas.figure and (spans := canvas.zoomed_spans())):
+            return None
+        for side, axis, span in zip("xy", (canvas.figure.x, canvas.figure.y), spans, strict=True):
+            low, high = map(axis.value_at, span)
+            places = 3 - int(np.floor(np.log10(min(high - low, low) if axis.is_log else high - low)))
+            look = look.with_axis(
+                look.axis(side, axis.own_label).changed(low=round(low, places), high=round(high, places))
+            )
+        return look
 
     def exclude(self) -> None:
         if len(rows := self._selected_rows()):
@@ -200,14 +184,11 @@ class FigureCommands(QObject):
         self._add_exports(menu, canvas)
         menu.popup(at)
 
-    def _open(self, dialog: ExportDialog) -> None:
-        dialog.chosen.connect(self.save)
-        dialog.open()
-
     def _shown(self, canvas: Canvas | None = None) -> Figure:
         canvas = canvas or self._panel.canvas
         assert canvas.figure is not None
-        return for_worker(canvas.figure.zoomed(canvas.zoomed_spans()))
+        stale = self._result().id in self._workspace.runner.stale
+        return for_worker(canvas.figure.zoomed(canvas.zoomed_spans())).noting(STALE * stale)
 
     def _sheet(self) -> Sheet | None:
         return self._document.project.sheet(self._result().sheet_id)

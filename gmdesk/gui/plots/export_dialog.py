@@ -1,7 +1,7 @@
 """The size and format of a figure or a plate, beside a preview of the file itself."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Self
@@ -13,27 +13,24 @@ from PySide6.QtWidgets import (
     QDialogButtonBox,
     QHBoxLayout,
     QLabel,
-    QListWidget,
-    QListWidgetItem,
     QVBoxLayout,
     QWidget,
 )
 
 from gmdesk.core.configurable import Configurable, in_dialog_words
 from gmdesk.core.errors import InputError
-from gmdesk.core.options import Choice, Number
-from gmdesk.export.figure_files import FIGURE_FORMATS, Drawable, page_bytes
+from gmdesk.core.options import Choice, Flag, Number
+from gmdesk.export.figure_files import FIGURE_FORMATS, Drawable, page_with_notes, write_page
 from gmdesk.export.page import DPI, WIDTH_MM, Page
 from gmdesk.gui.banner import Banner
 from gmdesk.gui.dialogs.option_dialog import OptionForm
 from gmdesk.gui.dialogs.questions import ask_save_path
 from gmdesk.gui.jobs import Jobs, Task
-from gmdesk.gui.look import WARNING, flat_button, plain_label, settings, shown_decimal
+from gmdesk.gui.look import WARNING, plain_label, settings, shown_decimal
+from gmdesk.gui.workspace import Workspace
 
 _PRESETS = {"85": "One column, 85 mm", "120": "1½ columns, 120 mm", "170": "Two columns, 170 mm", "": "Other"}
-_PREVIEW = (620, 500)
-_REMEMBERED = {"file_format", "width", "dpi", "columns", "letters"}
-_INDEX = Qt.ItemDataRole.UserRole
+_REMEMBERED = {"file_format", "width", "dpi", "columns", "letters", "notes"}
 
 
 class FileOptions(Configurable):
@@ -42,6 +39,10 @@ class FileOptions(Configurable):
     width: Annotated[float, Number("Width (mm)", 40, 1000)] = WIDTH_MM
     height: Annotated[float | None, Number("Height (mm)", 30, 2000)] = None
     dpi: Annotated[float, Number("Resolution (dpi)", 36, 4800, when=("file_format", "png", "tiff"))] = DPI
+    notes: Annotated[
+        bool,
+        Flag("Notes under the figure", help="What a reader must know. Without them, you get them for your caption."),
+    ] = True
 
     @classmethod
     def remembered(cls) -> Self:
@@ -53,30 +54,24 @@ class FileOptions(Configurable):
             return cls()
 
     def page(self) -> Page:
-        return Page(self.width, self.dpi if self.applies("dpi") else DPI, shown_decimal(), self.height)
+        return Page(
+            self.width, self.dpi if self.applies("dpi") else DPI, shown_decimal(), self.height, notes=self.notes
+        )
 
 
-class PlateOptions(FileOptions):
-    columns: Annotated[int, Number("Columns", 1, 8, whole=True)] = 2
-    letters: Annotated[
-        str, Choice("Letters", {"upper": "A, B, C", "lower": "a, b, c", "brackets": "(a), (b), (c)", "none": "None"})
-    ] = "upper"
-
-    def page(self) -> Page:
-        first = {"upper": "A", "lower": "a", "brackets": "(a)", "none": ""}[self.letters]
-        return replace(super().page(), columns=self.columns, letters=first)
+def save_page(workspace: Workspace, panels: Sequence[Drawable], path: Path, page: Page) -> None:
+    done = partial(say_done, workspace, f"Saved {path}.")
+    task = Task(f"Saving {path.name}", done, workspace.banner.complain, cancellable=False)
+    workspace.jobs.start(task, partial(write_page, panels, path, page))
 
 
-@dataclass(frozen=True)
-class Candidate:
-    key: str
-    name: str
-    drawable: Drawable
+def say_done(workspace: Workspace, done: str, notices: Sequence[str]) -> None:
+    workspace.say_briefly(done)
+    if notices:
+        workspace.banner.say(" ".join([done, *notices]), colour=WARNING)
 
 
 class ExportDialog(QDialog):
-    """With `ticked`, the keys of the candidates that it starts with, it makes a plate."""
-
     chosen = Signal(object, object, object)  # the drawables, the path and the page
 
     def __init__(
@@ -84,26 +79,31 @@ class ExportDialog(QDialog):
         parent: QWidget,
         jobs: Jobs,
         name: str,
-        candidates: Sequence[Candidate],
-        ticked: Sequence[str] | None = None,
+        panels: Sequence[Drawable],
+        kind: type[FileOptions] = FileOptions,
+        room: tuple[int, int] = (620, 500),
     ) -> None:
+        """`room` is the size of the preview."""
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._jobs, self._name, self._candidates, self._plate = jobs, name, candidates, ticked is not None
-        self.setWindowTitle("Make a plate" if self._plate else "Export the figure")
+        self._jobs, self._name, self._panels, self._room = jobs, name, panels, room
+        self.setWindowTitle("Export the figure")
         self._task: Task | None = None
         self._outdated = False
-        kind = PlateOptions if self._plate else FileOptions
         self.form = OptionForm(kind, None, kind.remembered().options())
         self.form.editors["preset"].edited.connect(self._take_preset)
-        self.form.editors["width"].edited.connect(self._show_preset)
+        self.form.editors["width"].edited.connect(self.show_preset)
         self.preview = QLabel("Drawing…", alignment=Qt.AlignmentFlag.AlignCenter)
         self.preview.setAutoFillBackground(True)
         self.preview.setBackgroundRole(QPalette.ColorRole.Mid)
         self.preview.setAccessibleName("Preview")
-        self.preview.setFixedSize(_PREVIEW[0] + 16, _PREVIEW[1] + 16)
+        self.preview.setFixedSize(room[0] + 16, room[1] + 16)
         self.size_label, self.problem = plain_label(muted=True), Banner(closable=False)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel, self)
+        self.caption = plain_label()
+        self.caption.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.caption.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.caption.setMaximumHeight(9 * self.fontMetrics().lineSpacing())
+        self.buttons = buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel, self)
         self.save_button = buttons.addButton("Save…", QDialogButtonBox.ButtonRole.AcceptRole)
         self.save_button.setDefault(True)
         buttons.accepted.connect(self._ask_path)
@@ -112,76 +112,49 @@ class ExportDialog(QDialog):
         side.setFixedWidth(max(330, 50 * self.fontMetrics().averageCharWidth()))
         column = QVBoxLayout(side)
         column.setContentsMargins(0, 0, 0, 0)
-        self.figures = QListWidget(side)
-        self.figures.hide()
-        if ticked is not None:
-            self._add_list(column, ticked)
-        for widget in (self.form, self.size_label, self.problem):
+        for widget in (self.form, self.size_label, self.caption, self.problem):
             column.addWidget(widget)
         column.addStretch()
         column.addWidget(buttons)
-        layout = QHBoxLayout(self)
+        self.columns = layout = QHBoxLayout(self)
         layout.addWidget(self.preview)
         layout.addWidget(side)
         self._quiet = QTimer(self, singleShot=True, interval=250)
         self._quiet.timeout.connect(self.refresh)
         self.form.edited.connect(self._quiet.start)
-        self._show_preset()
-        self.refresh()
+        self.show_preset()
+        if panels:
+            self.refresh()
 
-    def _add_list(self, column: QVBoxLayout, ticked: Sequence[str]) -> None:
-        places = {key: place for place, key in enumerate(ticked)}
-        for index, each in sorted(enumerate(self._candidates), key=lambda pair: places.get(pair[1].key, len(places))):
-            item = QListWidgetItem(each.name, self.figures)
-            item.setData(_INDEX, index)
-            item.setCheckState(Qt.CheckState.Checked if each.key in places else Qt.CheckState.Unchecked)
-        self.figures.setAccessibleName("Figures of the plate")
-        self.figures.setDragDropMode(QListWidget.DragDropMode.InternalMove)
-        self.figures.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.figures.itemChanged.connect(self.form.edited)
-        self.figures.model().rowsMoved.connect(self.form.edited)
-        heading = QHBoxLayout()
-        heading.addWidget(plain_label("Tick the figures, in their order."), 1)
-        heading.addWidget(flat_button("Up", partial(self.move_figure, -1)))
-        heading.addWidget(flat_button("Down", partial(self.move_figure, 1)))
-        column.addLayout(heading)
-        column.addWidget(self.figures, 10)
-        self.figures.show()
+    def drawables(self) -> Sequence[Drawable]:
+        return self._panels
 
-    def move_figure(self, step: int) -> None:
-        if (row := self.figures.currentRow()) >= 0 and 0 <= row + step < self.figures.count():
-            self.figures.insertItem(row + step, self.figures.takeItem(row))
-            self.figures.setCurrentRow(row + step)
-            self._quiet.start()
-
-    def ticked(self) -> list[Candidate]:
-        if not self._plate:
-            return list(self._candidates)
-        items = map(self.figures.item, range(self.figures.count()))
-        return [self._candidates[each.data(_INDEX)] for each in items if each.checkState() == Qt.CheckState.Checked]
+    def file_name(self) -> str:
+        return self._name
 
     def _take_preset(self) -> None:
         editors = self.form.editors
         if (preset := editors["preset"].value()) and editors["width"].value() != float(preset):
             editors["width"].set_value(float(preset))
 
-    def _show_preset(self) -> None:
+    def show_preset(self) -> None:
         width = self.form.editors["width"].value()
         self.form.editors["preset"].set_value(next((each for each in _PRESETS if each and float(each) == width), ""))
 
     def _checked(self) -> FileOptions | None:
         try:
             options: FileOptions = self.form.configured()
-            options.page().check(len(self.ticked()))
+            options.page().check(len(self.drawables()))
         except InputError as error:
-            self._complain(error)
+            self.complain(error)
             return None
         self.problem.clear()
         return options
 
-    def _complain(self, error: InputError) -> None:
+    def complain(self, error: InputError) -> None:
         self.problem.say(in_dialog_words(error, FileOptions), colour=WARNING)
-        self.size_label.clear()
+        for stale in (self.size_label, self.caption, self.preview):
+            stale.clear()
 
     def refresh(self) -> None:
         """One preview is drawn at a time: cancelling it would end a worker that took a second to start."""
@@ -189,32 +162,35 @@ class ExportDialog(QDialog):
         self._outdated = self._task in self._jobs.tasks
         if not self._outdated and (options := self._checked()):
             page = options.page()
-            small = replace(page, dpi=max(36, 1.5 * _PREVIEW[0] * self.devicePixelRatioF() * 25.4 / page.width_mm))
-            self._task = Task("Drawing the preview", partial(self._show_preview, options), self._complain)
-            self._jobs.start(self._task, partial(page_bytes, [each.drawable for each in self.ticked()], "png", small))
+            small = replace(page, dpi=max(36, 1.5 * self._room[0] * self.devicePixelRatioF() * 25.4 / page.width_mm))
+            self._task = Task("Drawing the preview", partial(self._show_preview, options), self.complain)
+            self._jobs.start(self._task, partial(page_with_notes, self.drawables(), "png", small))
 
-    def _show_preview(self, options: FileOptions, png: bytes) -> None:
+    def _show_preview(self, options: FileOptions, drawn: tuple[bytes, str]) -> None:
+        png, notes = drawn
         image, ratio = QImage.fromData(png), self.devicePixelRatioF()
         height = options.height or options.width * image.height() / image.width()
-        room = QSize(*_PREVIEW) * ratio
+        room = QSize(*self._room) * ratio
         image = image.scaled(room, Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation)
         image.setDevicePixelRatio(ratio)
         self.preview.setPixmap(QPixmap.fromImage(image))
         said = f"{options.width:g} × {height:.0f} mm".replace(".", shown_decimal())
         pixels = f", {round(options.width / 25.4 * options.dpi)} pixels across" * options.applies("dpi")
         self.size_label.setText(said + pixels + ". EPS has no transparency." * (options.file_format == "eps"))
+        self.caption.setText(f"For your caption: {notes}" if notes and not options.notes else "")
         if self._outdated:
             self.refresh()
 
     def _ask_path(self) -> None:
         if options := self._checked():
             kind = {options.file_format: options.file_format.upper()}
-            ask_save_path(self, self.windowTitle(), self._name, kind, partial(self._save, options))
+            ask_save_path(self, self.windowTitle(), self.file_name(), kind, partial(self.save, options))
 
-    def _save(self, options: FileOptions, path: Path) -> None:
+    def save(self, options: FileOptions, path: Path) -> None:
         for name in _REMEMBERED & options.declared().keys():
-            settings().setValue(f"figure/{name}", getattr(options, name))
-        self.chosen.emit([each.drawable for each in self.ticked()], path, options.page())
+            value = getattr(options, name)
+            settings().setValue(f"figure/{name}", ("no", "yes")[value] if isinstance(value, bool) else value)
+        self.chosen.emit(self.drawables(), path, options.page())
         self.accept()
 
     def done(self, result: int) -> None:

@@ -11,7 +11,7 @@ from PySide6.QtGui import QFont, QFontMetricsF, QPainter
 
 from gmdesk.core.marks import INK, MUTED, PAPER, Axis, Texts
 from gmdesk.core.rounding import tick_label
-from gmdesk.figures.labels import place_labels
+from gmdesk.figures.labels import Label, Surface, place_labels
 from gmdesk.figures.ticks import log_tick_label, log_ticks, tick_labels
 from gmdesk.gui.look import as_html, colour, shown_decimal
 from gmdesk.gui.plots.pens import figure_font
@@ -136,8 +136,12 @@ class LabelsItem(pg.GraphicsObject):
     def __init__(self, mark: Texts, font: QFont) -> None:
         super().__init__()
         self.mark, self._font = mark, font
-        self.placed: list[tuple[str, QRectF]] = []
+        self._labels: list[Label] = []
         self._placed_for: object = None
+
+    @property
+    def placed(self) -> list[tuple[str, QRectF]]:
+        return [(each.text, QRectF(QPointF(*each.box[:2]), QPointF(*each.box[2:]))) for each in self._labels]
 
     def boundingRect(self) -> QRectF:
         return self.viewRect() or QRectF()
@@ -152,19 +156,21 @@ class LabelsItem(pg.GraphicsObject):
         if self._placed_for != (matrix, frame):
             self._placed_for = matrix, frame
             metrics = QFontMetricsF(self._font)
-            anchors = np.column_stack([mark.x * matrix.m11() + matrix.dx(), mark.y * matrix.m22() + matrix.dy()])
-            places = place_labels(
-                anchors,
-                lambda index: (metrics.horizontalAdvance(mark.texts[index]) + 4, metrics.height() - 2),
+            surface = Surface(
                 (frame.left(), frame.top(), frame.right(), frame.bottom()),
-                mark.centred,
+                lambda x, y: np.column_stack([x * matrix.m11() + matrix.dx(), y * matrix.m22() + matrix.dy()]),
+                lambda text: (metrics.horizontalAdvance(text) + 4, metrics.height() - 2),
             )
-            self.placed = [(mark.texts[index], QRectF(QPointF(*box[:2]), QPointF(*box[2:]))) for index, box in places]
+            self._labels = place_labels(mark, surface)[0]
         painter.resetTransform()
-        painter.setFont(self._font)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        for text, box in self.placed:
-            if not mark.centred:
+        painter.setPen(colour(mark.colour))
+        font = QFont(self._font)
+        for label, (text, box) in zip(self._labels, self.placed, strict=True):
+            if label.leader:
+                painter.drawLine(QPointF(*label.leader[:2]), QPointF(*label.leader[2:]))
+            if mark.solid or not mark.centred:
                 painter.fillRect(box.adjusted(1, 1, -1, -1), colour(PAPER, 1 if mark.solid else 0.6))
-            painter.setPen(colour(mark.colour))
+            font.setPointSizeF(label.scale * self._font.pointSizeF())
+            painter.setFont(font)
             painter.drawText(box, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, text)

@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFont, QFontMetricsF, QPainter
 
 from gmdesk.core.marks import INK, PAPER, Key, Lines, Points, Polygons
-from gmdesk.figures.legend import SAMPLE, arrange, sample_marks
+from gmdesk.figures.legend import arrange, sample_marks
 from gmdesk.gui.look import colour
 from gmdesk.gui.plots.pens import brush, figure_font, line_pen, paint_point, pen
 
@@ -39,7 +39,7 @@ class Legend(pg.GraphicsObject):
         heading.setBold(True)
         painter.fillRect(self.boundingRect(), colour(PAPER, 0.85))
         for key, left, top in self.arranged.entries:
-            for mark in sample_marks(key, left + SAMPLE * line / 2, top + line / 2, line, line / 2):
+            for mark in sample_marks(key, left + self.arranged.sample / 2, top + line / 2, line, line / 2):
                 if isinstance(mark, Points):
                     paint_point(painter, QPointF(mark.x[0], mark.y[0]), mark)
                 elif isinstance(mark, Lines):
@@ -51,5 +51,5 @@ class Legend(pg.GraphicsObject):
                     painter.drawRect(QRectF(*mark.rings[0][0], *np.ptp(mark.rings[0], axis=0)))
             painter.setPen(colour(INK))
             painter.setFont(self._font if key.look else heading)
-            box = QRectF(left + line * (SAMPLE if key.look else 0.2), top, 2 * self._widest, line)
+            box = QRectF(left + (self.arranged.sample if key.look else 0.2 * line), top, 2 * self._widest, line)
             painter.drawText(box, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, self._elided(key.name))

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from gmdesk.analyses.cases import Matrix
+from gmdesk.core.appearance import Appearance
 from gmdesk.core.arrays import Floats
-from gmdesk.core.groups import Specimens
+from gmdesk.core.groups import COLOURS, Specimens
 from gmdesk.core.report import Field, Plot, Table, matrix, texts
 from gmdesk.figures.histogram import Histogram
 from gmdesk.figures.ordination import ScorePlot
@@ -45,6 +46,7 @@ def score_plot(
         hulls=bool(specimens.groups and len(specimens.groups.levels) <= 8),
         shapes=shapes, view=shapes.wireframe.first_view if shapes else None, projected=projected,
         end_shapes=True if shapes else None,
+        appearance=Appearance(means=bool(specimens.groups and len(specimens.groups.levels) > len(COLOURS))),
     )  # fmt: skip
 
 
