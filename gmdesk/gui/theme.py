@@ -1,12 +1,14 @@
 """Fusion, made legible in dark themes."""
 
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QPainter, QPalette
-from PySide6.QtWidgets import QProxyStyle, QStyle, QStyleOption, QWidget
+from PySide6.QtGui import QColor, QPainter, QPalette
+from PySide6.QtWidgets import QProxyStyle, QStyle, QStyleOption, QStyleOptionComplex, QWidget
 
-from gmdesk.gui.look import is_dark, on_paper
+from gmdesk.core.marks import INK
+from gmdesk.gui.look import colour, is_dark, on_paper
 
 _Part = QStyle.PrimitiveElement
+_TAB = QStyle.ControlElement.CE_TabBarTabShape
 # The share of ink in each part's edge. Fusion draws edges darker than the window, which a dark window swallows.
 _EDGES = {
     _Part.PE_IndicatorCheckBox: 0.6,
@@ -29,7 +31,7 @@ class LegibleFusion(QProxyStyle):
             return
         ink = on_paper(option.palette.color(QPalette.ColorRole.Text), _EDGES[element])
         if option.state & QStyle.StateFlag.State_HasFocus and element != _Part.PE_PanelMenu:
-            ink = option.palette.color(QPalette.ColorRole.Highlight).lighter(150)
+            ink = _accent(option)
         edge = QRectF(option.rect).adjusted(0.5, 0.5, -0.5, -0.5)
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -37,3 +39,26 @@ class LegibleFusion(QProxyStyle):
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawEllipse(edge) if element == _Part.PE_IndicatorRadioButton else painter.drawRect(edge)
         painter.restore()
+
+    def drawControl(
+        self, element: QStyle.ControlElement, option: QStyleOption, painter: QPainter, widget: QWidget | None = None
+    ) -> None:
+        super().drawControl(element, option, painter, widget)
+        if element == _TAB and option.state & QStyle.StateFlag.State_Selected and is_dark():
+            painter.fillRect(option.rect.adjusted(1, 0, -1, 2 - option.rect.height()), _accent(option))
+
+    def drawComplexControl(
+        self,
+        control: QStyle.ComplexControl,
+        option: QStyleOptionComplex,
+        painter: QPainter,
+        widget: QWidget | None = None,
+    ) -> None:
+        super().drawComplexControl(control, option, painter, widget)
+        if control == QStyle.ComplexControl.CC_ScrollBar and widget and is_dark():
+            handle = self.subControlRect(control, option, QStyle.SubControl.SC_ScrollBarSlider, widget)
+            painter.fillRect(handle.adjusted(2, 2, -2, -2), colour(INK, 0.3))
+
+
+def _accent(option: QStyleOption) -> QColor:
+    return option.palette.color(QPalette.ColorGroup.Active, QPalette.ColorRole.Highlight).lighter(150)

@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 from PIL import Image
+from PySide6.QtCore import QRect
 from PySide6.QtGui import QColor, QPalette
-from PySide6.QtWidgets import QApplication, QCheckBox, QLineEdit, QRadioButton
+from PySide6.QtWidgets import QApplication, QCheckBox, QLineEdit, QRadioButton, QScrollBar, QTabBar
 
 from gmdesk.core.groups import COLOURS
 from gmdesk.gui.look import colour, plain_label
@@ -40,6 +41,18 @@ def test_empty_controls_can_be_seen(darken, kind, least):
     style, control = LegibleFusion(), kind()
     control.setStyle(style)
     assert contrast(Image.fromqpixmap(control.grab())) > least
+
+
+def test_the_current_tab_and_the_scroll_handle_can_be_seen(darken):
+    darken()
+    style, tabs, bar = LegibleFusion(), QTabBar(), QScrollBar()
+    tabs.addTab("")
+    tabs.addTab("")
+    bar.resize(14, 300)
+    for each in (tabs, bar):
+        each.setStyle(style)
+    assert contrast(Image.fromqpixmap(tabs.grab())) > 3
+    assert contrast(Image.fromqpixmap(bar.grab(QRect(5, 20, 4, 240)))) > 2
 
 
 def test_grey_text_follows_the_theme(darken, qtbot):
