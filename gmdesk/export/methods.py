@@ -9,7 +9,7 @@ from gmdesk.core.references import cited
 from gmdesk.core.rounding import sentence
 from gmdesk.core.spelling import DecimalMark, spell
 from gmdesk.core.words import count, listing
-from gmdesk.export.text import left_out_briefly
+from gmdesk.export.text import left_out_briefly, row_noun
 from gmdesk.project.result import Result
 
 _MOST_NAMES = 30
@@ -89,7 +89,7 @@ def _data(result: Result, chosen: list[tuple[Declared, Any]]) -> str:
         else:
             role = re.sub(r"^[xy] \((.*)\)$", r"\1", _in_a_sentence(kind.label))
             variables.append(f"{names} ({role})")
-    specimens = count(result.rows_used, "row" if _rows_are_counts(result) else result.analysis.row_noun)
+    specimens = count(result.rows_used, row_noun(result))
     joined = (", and " if any(" and " in each for each in variables) else " and ").join(
         filter(None, [", ".join(variables[:-1]), *variables[-1:]])
     )
@@ -98,16 +98,12 @@ def _data(result: Result, chosen: list[tuple[Declared, Any]]) -> str:
 
 def _sizes(result: Result) -> str:
     names, sizes = result.counts.groups, result.counts.sizes
-    if not sizes or _rows_are_counts(result) or result.analysis.row_noun != "specimen":
+    if not sizes or row_noun(result) != "specimen":
         return ""
     if len(sizes) <= _MOST_GROUPS:
         return " (" + "; ".join(f"{name}, n = {size}" for name, size in zip(names, sizes, strict=True)) + ")"
     low, high = min(sizes), max(sizes)
     return f" ({len(sizes)} groups of {low}{f' to {high}' * (low < high)})"
-
-
-def _rows_are_counts(result: Result) -> bool:
-    return any(map(result.analysis.options().get, ("counts", "weights")))
 
 
 def _codes(result: Result, decimal: DecimalMark) -> str:

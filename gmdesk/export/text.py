@@ -14,6 +14,12 @@ from gmdesk.project.result import Result
 _MOST_ROWS, _MOST_FIELDS = 40, 12
 
 
+def row_noun(result: Result) -> str:
+    """A row of counts stands for many specimens."""
+    holds_counts = any(map(result.analysis.options().get, ("counts", "weights", "table")))
+    return "row" if holds_counts else result.analysis.row_noun
+
+
 def rows_line(result: Result) -> str:
     if not result.rows_used and not result.left_out:
         return ""
@@ -22,7 +28,7 @@ def rows_line(result: Result) -> str:
         rows = f", {count(left_out, 'row')} left out" * bool(left_out)
         return f"{sum(sizes):,} values in {len(sizes)} samples{rows}"
     unknown = f" and {count(result.counts.unknown, 'unknown')}" * bool(result.counts.unknown)
-    return count(result.rows_used, result.analysis.row_noun) + unknown + f", {left_out} left out" * bool(left_out)
+    return count(result.rows_used, row_noun(result)) + unknown + f", {left_out} left out" * bool(left_out)
 
 
 def left_out_briefly(result: Result) -> list[LeftOut]:

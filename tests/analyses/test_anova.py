@@ -103,6 +103,17 @@ def test_ancova():
     close(found["tukey"], expected["adjusted"]["pairs"], **TUKEY)
 
 
+def test_partial_effect_sizes():
+    found = {
+        "two_way": tables("anova-two-way", columns="head", factors=["site", "sex"]),
+        "ancova": tables("ancova", columns="tibia", x="femur", group="site"),
+    }
+    for name, expected in R["partial_sizes"].items():
+        sizes, expected = found[name]["effect_size"], np.array(expected)
+        close(sizes[["Partial η²", "Partial ω²"]], expected[:, [0, 3]])
+        close(sizes[["CI lower", "CI upper"]], expected[:, 1:3], rtol=1e-6)
+
+
 def test_crossing_lines_lead_the_result():
     x = np.tile(np.arange(8.0), 2)
     data = pd.DataFrame({"x": x, "y": x * np.repeat([1, -1], 8) + x % 2, "g": np.repeat(["a", "b"], 8)})

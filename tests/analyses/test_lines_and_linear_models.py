@@ -124,6 +124,17 @@ def test_bootstrap():
     close(table.loc["Girth", "SE"], R["bootstrap"][0], rtol=0, atol=0.004)
 
 
+@pytest.mark.parametrize(("method", "published"), [("rma", 0.95), ("ma", 0.95), ("robust", 0.94)])
+def test_approximate_prediction_intervals_hold_new_rows_as_often_as_the_manual_says(method, published):
+    held = []
+    for x, noise in np.random.default_rng(1).normal(size=(100, 2, 230)):
+        y = x + 0.7 * noise
+        known = pd.DataFrame({"femur": x, "tibia": np.where(np.arange(230) < 30, y, np.nan)})
+        limits = line(known, method=method).tables["predictions"]
+        held.append((limits["PI lower"] < y[30:]) & (y[30:] < limits["PI upper"]))
+    assert np.mean(held) == pytest.approx(published, abs=0.005)
+
+
 def spoilt():
     data = frame()
     data.iloc[:3, data.columns.get_loc("femur")] *= 10

@@ -5,8 +5,10 @@ import pandas as pd
 import pytest
 
 from gmdesk.analyses.catalogue import analysis_class
+from gmdesk.export.text import rows_line
 from gmdesk.formats.frame import sheet_from_frame
 from gmdesk.project.result import compute
+from tests.support import example
 
 
 def method(name, rows, **options):
@@ -47,3 +49,16 @@ def test_it_names_the_test_that_leads_a_table():
 def test_holm_is_cited_only_for_several_tests():
     assert "Holm" in method("t-test", 20, columns=["a", "b"], group="sex")
     assert "Holm" not in method("t-test", 20, columns=["a"], group="sex")
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("correspondence", {"columns": ["brown", "blue", "green"]}),
+        ("contingency", {"columns": ["brown", "blue"], "table": True}),
+        ("contingency", {"columns": ["green", "sex"], "weights": "blue"}),
+        ("goodness-of-fit", {"columns": ["brown"], "table": True}),
+    ],
+)
+def test_rows_of_counts_are_not_called_specimens(name, options):
+    assert rows_line(compute(analysis_class(name).configured(options), example("hair-and-eyes"))) == "8 rows"

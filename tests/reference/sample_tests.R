@@ -95,6 +95,12 @@ out$two_way <- list(`1` = ss(anova(sums), 1:4), `2` = ss(car::Anova(sums), 1:4),
   cells = c(tapply(d$head, d[c("sex", "site")], mean, na.rm = TRUE)), levene = f_row(car::leveneTest(head ~ site * sex, d))[c(1, 4)],
   hole = ss(suppressMessages(car::Anova(lm(head ~ site * sex, hole))), 1:4), hole_site = adjusted(lm(head ~ site * sex, hole), "site")$means)
 
+partial_sizes <- function(fit) with(list(a = car::Anova(fit), df = fit$df.residual), t(sapply(seq_len(nrow(a) - 1), function(i) {
+  ncp <- function(p) if (1 - a[i, 4] < p) 0 else uniroot(function(l) pf(a[i, 3], a[i, 2], df, l) - p, c(0, 600), tol = 1e-12)$root
+  limits <- c(ncp(0.975), ncp(0.025)); error <- deviance(fit) / df
+  c(a[i, 1] / (a[i, 1] + deviance(fit)), limits / (limits + a[i, 2] + df + 1), (a[i, 1] - a[i, 2] * error) / (a[i, 1] + (nobs(fit) - a[i, 2]) * error))
+})))
+out$partial_sizes <- list(two_way = partial_sizes(sums), ancova = partial_sizes(lm(tibia ~ femur + site, d)))
 parallel <- lm(tibia ~ femur + site, d); own <- lm(tibia ~ 0 + site + site:femur, d)
 out$ancova <- list(table = ss(car::Anova(parallel), 1:3), adjusted = adjusted(parallel, "site"),
   slopes = with(anova(parallel, own), c(F[2], Df[2], Res.Df[2], `Pr(>F)`[2])),

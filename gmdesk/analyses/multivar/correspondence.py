@@ -32,6 +32,7 @@ class CorrespondenceAnalysis(Analysis):
     title = "Correspondence analysis"
     synonyms = ("CA", "reciprocal averaging", "seriation", "inertia")
     fewest_rows = 2
+    row_noun = "row"
     example = ("hair-and-eyes", {"columns": ["brown", "blue", "hazel", "green"], "group": "sex"})
 
     columns: SeveralColumns
