@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from itertools import chain
 from typing import Any, TypeVar
 
+import numpy as np
+
 from gmdesk.analyses.base import Analysis
 from gmdesk.analyses.candidates import candidates, has_codes, looks_like_groups
 from gmdesk.analyses.carrying import grouping_of, same_samples
@@ -30,6 +32,7 @@ from gmdesk.core.terms import Part, spell_term
 
 Kind = TypeVar("Kind", bound=Option)
 _MOST_EXAMINED = 200
+_FEWEST_COUNTED = 10
 
 
 def starting_values(
@@ -81,6 +84,13 @@ class _Dealer:
         self.counted = [(name, kind) for name, kind in self._of(Categories) if not kind.are_numbers(self.values)]
         lists = (pair for pair in self._of(Variables) if not isinstance(pair[1], Factors))
         self.lists = [pair for pair in lists if pair not in self.counted]
+        if (
+            not self.numbers
+            and len(self.pool) > 1
+            and any((self.lists, self._of(Terms)))
+            and _counts_rows(sheet.columns[0])
+        ):
+            self.pool = [name for name in self.pool if name != sheet.columns[0].name]
 
     def prefer_groups(self, names: Sequence[str | None]) -> None:
         if not self.groups:
@@ -224,6 +234,13 @@ def _two_blocks(sheet: Sheet, pool: list[str]) -> tuple[tuple[str, ...] | None, 
 
 def _measurements(sheet: Sheet) -> list[str]:
     return _as_sets(sheet, [column for column in sheet.columns if column.kind == "number" and _is_filled(column)])
+
+
+def _counts_rows(column: Column) -> bool:
+    """A running number is no measurement, and in a table sorted by group it would tell the groups apart perfectly."""
+    if column.kind != "number" or len(column) < _FEWEST_COUNTED:
+        return False
+    return column.numbers[0] % 1 == 0 and bool((np.diff(np.sort(column.numbers)) == 1).all())
 
 
 def _is_filled(column: Column) -> bool:

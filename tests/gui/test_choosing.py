@@ -121,6 +121,14 @@ def test_stature_finds_the_sheet_of_unknowns_and_doubts_a_calculated_reference(a
     assert not any("too narrow" in note for note in result.report.notes)
 
 
+def test_a_running_number_is_ticked_only_if_it_is_selected(app):
+    app.paste("č.\tsex\ta\tb\n" + "".join(f"{n + 1}\t{'FM'[n // 10]}\t{n * 7 % 11}\t{n * 5 % 13}\n" for n in range(20)))
+    assert prefilled(app, "lda")["columns"] == ("a", "b")
+    assert prefilled(app, "t-test")["columns"] == ("a",)
+    app.select_columns("č.", "a")
+    assert prefilled(app, "correlation")["columns"] == ("č.", "a")
+
+
 def test_two_columns_of_scores_stay_two_samples(app):
     app.paste("left\tright\n" + "".join(f"{n % 3}\t{n % 4}\n" for n in range(24)))
     values = prefilled(app, "mann-whitney")
