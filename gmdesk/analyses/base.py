@@ -26,7 +26,7 @@ class Analysis(Configurable):
     gaps: ClassVar[Gaps] = "complete rows"
     fewest_rows: ClassVar[int] = 3  # 0 for an analysis that may need no data
     row_noun: ClassVar[str] = "specimen"  # "row" where a specimen may have several
-    offers_fixes: ClassVar[bool] = False  # whether its reports may have any
+    offers_fixes: ClassVar[bool] = False  # whether mending is its job, so that scripts can ask for its fixes
     # Where it is right that the order of the rows, or the unit of measurement, changes the result.
     depends_on: ClassVar[tuple[Literal["order", "unit"], ...]] = ()
     # An example sheet and options that suit it, for the self-test and the generic tests.

@@ -12,7 +12,7 @@ from gmdesk.core.arrays import Floats, Ints
 from gmdesk.core.column import Column
 from gmdesk.core.errors import InputError
 from gmdesk.core.groups import Groups, Specimens
-from gmdesk.core.landmarks import LandmarkSet, coordinate_names
+from gmdesk.core.landmarks import coordinate_names
 from gmdesk.core.progress import Progress, silent
 from gmdesk.core.report import NewColumns
 from gmdesk.core.sheet import Sheet
@@ -172,12 +172,28 @@ class Cases:
         """Specimens x columns of numbers that the user may send to the sheet."""
         return NewColumns(title, self.ids, tuple(map(Column.of_numbers, names, values.T)))
 
-    def new_shapes(self, title: str, name: str, like: LandmarkSet, values: Floats) -> NewColumns:
-        """A landmark set for the sheet, with the settings of `like`. It does not slide again."""
+    def new_shapes(
+        self, title: str, name: str, source: Shapes, values: Floats, *, tangent: bool = True, sized: bool = True
+    ) -> NewColumns:
+        """A landmark set for the sheet, with the source's settings and marks of estimates. It does not slide again.
+
+        Values in the source's `tangent` space have lost their size; `sized` says that their rows' sizes are theirs.
+        """
+        like = source.landmarks
         names = coordinate_names(name, like.count, like.dimension)
         new = self.new_columns(title, names, values.reshape(len(self), -1))
-        settings = replace(like, name=name, column_ids=tuple(names), sliding="none", has_scale=None)
-        return replace(new, landmarks=settings)
+        marks = (self.sheet.by_id[each].estimated for each in like.column_ids)
+        columns = [
+            column if marked is None else replace(column, estimated=marked[self.rows])
+            for column, marked in zip(new.columns, marks, strict=True)
+        ]
+        settings = replace(
+            like, name=name, column_ids=tuple(names), sliding="none", has_scale=None,
+            pole=tuple(source.fit.mean.ravel().tolist()) * tangent,
+            sized_by=(like.sized_by or like.name) * sized,
+            made_as=f"{source.method} The {title[0].lower()}{title[1:]} then served as the data.",
+        )  # fmt: skip
+        return replace(new, columns=columns, landmarks=settings)
 
     def estimate_notes(self, names: Sequence[str]) -> list[str]:
         """Says how much of these columns was not measured."""

@@ -138,7 +138,7 @@ def _code_notes(cases: Cases, covariates: Sequence[str]) -> list[str]:
     return notes
 
 
-def already_scaled_notes(sizes: Floats) -> list[str]:
+def _already_scaled_notes(sizes: Floats) -> list[str]:
     said = (
         "The centroid sizes hardly vary, as if the specimens were already scaled to one size. If so, what this result "
         "says of size means nothing: use the column of their real sizes."
@@ -316,12 +316,16 @@ class _Sieve:
             if not one_place.any():
                 break
         self.drop(one_place & ~self.awaited, "no size: all landmarks are in one place")
+        if is_size and landmarks.pole:
+            raise InputError(
+                f"The shapes in {quoted(landmarks.name)} were scaled to one size; choose a column of real sizes."
+            )
         if is_size:
             self.drop(sheet.unscaled & ~self.awaited, "no scale, so the size is in pixels")
             sizes = sheet.numbers(
                 f"{landmarks.name}.size", np.flatnonzero(self.kept & ~absent & ~self.awaited)[:_SIZES_LOOKED_AT]
             )
-            self.notes += [note for note in already_scaled_notes(sizes) if note not in self.notes]
+            self.notes += [note for note in _already_scaled_notes(sizes) if note not in self.notes]
 
     def cases(self) -> Cases:
         notes = [*code_notes(self.measured.values(), self.kept), *self.notes]

@@ -12,7 +12,7 @@ from gmdesk.core.progress import Progress, silent
 from gmdesk.core.words import count
 from gmdesk.figures.shapes import Wireframe
 from gmdesk.numerics.consensus import can_fit, present
-from gmdesk.numerics.procrustes import Superimposition, fit_to, superimpose
+from gmdesk.numerics.procrustes import Superimposition, fit_to, off_tangent_space, superimpose
 from gmdesk.numerics.sliding import Slid, slide
 
 # Sliding takes seconds, and a study runs many analyses on the same specimens.
@@ -32,6 +32,8 @@ class Shapes:
     @property
     def method(self) -> str:
         landmarks = self.landmarks
+        if landmarks.made_as and not self.slid:
+            return landmarks.made_as
         points, sliding = count(landmarks.count, "landmark"), ""
         if self.slid:
             on_curves, on_surfaces = len(landmarks.sliders), len(landmarks.surface)
@@ -53,6 +55,7 @@ class Shapes:
 def shapes_of(
     coordinates: Floats, landmarks: LandmarkSet, reference: Shapes | None = None, progress: Progress = silent
 ) -> Shapes:
+    coordinates = off_tangent_space(coordinates, np.array(landmarks.pole))
     fit = fit_to(reference.fit.mean, coordinates) if reference else superimpose(coordinates)
     if not landmarks.slides:
         return Shapes(landmarks, fit)

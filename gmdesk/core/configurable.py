@@ -97,4 +97,6 @@ def in_dialog_words(error: InputError, owner: type[Configurable]) -> str:
     labels = {flag(name): f"'{option.kind.label}'" for name, option in owner.declared().items()}
     labels |= {f"--no-{each[2:]}": f"{label} unticked" for each, label in labels.items()}
     said = re.sub(r"\buse (--no-[a-z-]+)", r"leave \1", str(error))
+    # A way out that only the command line has is left unsaid.
+    said = re.sub(r",? or (?:with |give )?(--[a-z-]+)[^.;)]*", lambda way: way[0] * (way[1] in labels), said)
     return re.sub(r"--[a-z][a-z-]*", lambda found: labels.get(found[0], found[0]), said)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
@@ -35,6 +35,10 @@ class LandmarkSet:
     left_out: tuple[int, ...] = ()  # landmarks that stay in the sheet, but that no analysis uses
     turns: int = 0  # quarter turns clockwise, in figures only
     flipped: bool = False  # then facing the other way
+    # Of shapes that a result sent to the sheet. They stay out of repr, from which results' digests are made.
+    pole: tuple[float, ...] = field(default=(), repr=False)  # the mean in whose tangent space they lie
+    sized_by: str = field(default="", repr=False)  # the set that has their centroid sizes
+    made_as: str = field(default="", repr=False)  # sentences for the methods paragraph
 
     @property
     def count(self) -> int:

@@ -126,9 +126,13 @@ class Sheet:
         return None if name in self.by_name else found
 
     def size_of(self, name: str) -> LandmarkSet | None:
-        """The set that a name like `landmarks.size` or `landmarks.log_size` measures."""
+        """The set that a name like `landmarks.size` or `landmarks.log_size` measures.
+
+        Shapes that were scaled for the sheet keep the sizes of the set that they came from.
+        """
         set_name, _, measure = name.rpartition(".")
-        return self.landmark_set(set_name) if measure in SIZE_MEASURES and name not in self.by_name else None
+        named = self.landmark_set(set_name) if measure in SIZE_MEASURES and name not in self.by_name else None
+        return named and (self.landmark_set(named.sized_by) or named)
 
     def columns_behind(self, name: str) -> list[Column]:
         """The columns that a name stands for: one, or all the coordinates of a landmark set."""

@@ -1,6 +1,7 @@
 """What all landmark formats share: specimens' points into a sheet."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -75,18 +76,36 @@ def merged(parts: Sequence[Digitised]) -> Digitised:
     """Where files name the same landmarks, they are matched by name and not by position."""
     names = max((part.names for part in parts), key=len)
     by_name = bool(names) and all(0 < len(set(part.names) & set(names)) == len(part.names) for part in parts)
+    notices = [notice for part in parts for notice in part.notices]
+    notices += _matching_notices(parts, names) if by_name else []
     for part in parts if by_name else ():
         position = {name: index for index, name in enumerate(part.names)}
         for each in part.specimens:
             points = each.points[DEFAULT_SET]
             padded = np.vstack([points, np.full(points.shape[1], math.nan)])
             each.points[DEFAULT_SET] = padded[[position.get(name, -1) for name in names]]
-    notices = [notice for part in parts for notice in part.notices]
     if not by_name and any(part.names != names for part in parts):
         names = ()
         notices.append("The files name their landmarks differently, so the landmarks were matched by position.")
     specimens = [each for part in parts for each in part.specimens]
     return Digitised(specimens, notices, names, next((part.links for part in parts if part.links), ()))
+
+
+def _matching_notices(parts: Sequence[Digitised], names: tuple[str, ...]) -> list[str]:
+    """Names such as F-1, F-2 may be a program's count of the clicks, which says nothing of what was clicked."""
+    if len({re.sub("[0-9]+$", "", name) for name in names}) > 1:
+        return []
+    place = {name: index for index, name in enumerate(names)}
+    orders = [(each.name, [place[name] for name in part.names]) for part in parts for each in part.specimens]
+    moved = [name for name, order in orders if order != sorted(order)]
+    short = [f"{name} ({len(order)})" for name, order in orders if len(order) < len(names)]
+    return [
+        f"The points of {listing(moved)} stand in another order, and were matched by their numbered names; "
+        "Geomet > Check landmarks shows whether that was right."
+    ] * bool(moved) + [
+        f"There are {len(names)} landmarks, but fewer in {listing(short)}. They were matched by their numbered "
+        "names; if one was skipped, check that the later ones kept their numbers."
+    ] * bool(short)
 
 
 def sheet_of(name: str, digitised: Digitised) -> Sheet:

@@ -53,6 +53,20 @@ def fit_to(mean: Floats, coordinates: Floats) -> Superimposition:
     return _fitted(*_unit_shapes(coordinates), mean)
 
 
+def off_tangent_space(coordinates: Floats, pole: Floats) -> Floats:
+    """The shapes whose projections these are. Taken as they stand, they would be projected twice, and so shrink.
+
+    Specimens that do not lie in the tangent space at the pole are unchanged.
+    """
+    if pole.size != np.prod(coordinates.shape[1:]):
+        return coordinates
+    pole = pole.reshape(coordinates.shape[1:])
+    offsets = coordinates - pole
+    squares = np.einsum("ikd,ikd->i", offsets, offsets)
+    projected = (np.abs(np.einsum("ikd,kd->i", offsets, pole)) < 1e-9) & (squares < 1)
+    return np.asarray(offsets + np.sqrt(1 - np.where(projected, squares, 0))[:, None, None] * pole)
+
+
 def mean_on_each(mean: Floats, coordinates: Floats) -> Floats:
     """The mean, moved, turned and scaled to where each specimen is."""
     centres, sizes, rotations = poses(mean, coordinates)

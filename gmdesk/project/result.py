@@ -169,6 +169,9 @@ def needed_part(analysis: Analysis, sheet: Sheet) -> Sheet:
 
 
 def _part(sheet: Sheet, names: list[str]) -> Sheet:
+    # A set may have its sizes in another, so each comes with the other.
+    sets = [name.rpartition(".")[0] if sheet.size_of(name) else name for name in names]
+    names = [*names, *sets, *(f"{name}.size" for name in sets if sheet.size_of(f"{name}.size"))]
     ids = {column.id for name in names for column in sheet.columns_behind(name)}
     return replace(
         sheet,

@@ -253,7 +253,7 @@ def test_size_corrected_shapes_are_a_landmark_set_without_allometry():
     assert grown.landmark_sets[2].links == sheet.landmark_sets[0].links != ()
     again = gmdesk.run("allometry", grown, columns="corrected2", size="landmarks.size", permutations=9)
     assert again.values["r_squared"] < 1e-5
-    assert "already scaled" in gmdesk.run("allometry", grown, columns="corrected", permutations=9).notes[0]
+    assert gmdesk.run("allometry", grown, columns="corrected", permutations=9).values["r_squared"] < 1e-20
 
 
 def test_allometry_uses_only_the_specimens_with_a_scale():

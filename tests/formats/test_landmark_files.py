@@ -66,6 +66,15 @@ def test_a_folder_makes_one_sheet_with_landmarks_matched_by_name(tmp_path):
     close(points(gmdesk.read(tmp_path / "all.tps")), [POINTS, POINTS])
 
 
+def test_files_that_differ_in_slicers_own_numbering_are_named(tmp_path):
+    for name, numbers in {"a": (1, 2, 3, 4), "short": (1, 2, 3), "moved": (1, 3, 2, 4)}.items():
+        controls = [{"label": f"F-{number}", "position": [number, 0, 1]} for number in numbers]
+        (tmp_path / f"{name}.mrk.json").write_text(json.dumps({"markups": [{"controlPoints": controls}]}))
+    moved, short = gmdesk.read(tmp_path).notices
+    assert moved.startswith("The points of moved stand in another order")
+    assert short.startswith("There are 4 landmarks, but fewer in short (3).")
+
+
 def test_a_wrong_count_is_said_and_nothing_is_cut(tmp_path):
     sheet = read_text(tmp_path, "LM=3\n0 0\n1 0\n1 1\n0 1\n", "a.tps")
     assert points(sheet).shape == (1, 4, 2)

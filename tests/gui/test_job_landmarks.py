@@ -122,6 +122,11 @@ def test_a_folder_of_slicer_files_leads_to_symmetry_and_a_comparison(app, tmp_pa
     assert app.sheet.column("sex").cells() == whole.column("sex").take(np.array(order)).cells()
     assert np.isnan(points_of(app.sheet)[:, :, 0]).sum() == 4
 
+    app.command("Symmetry and asymmetry")
+    dialog = app.fill()
+    dialog.ok_button.click()
+    assert "set them in Geomet > Edit landmarks. If" in dialog.problem.text  # and no flag is named
+    dialog.reject()
     editing = Editing(app)
     editing.editor.buttons["Suggest"].click()
     editing.tab("Pairs")
@@ -136,18 +141,17 @@ def test_a_folder_of_slicer_files_leads_to_symmetry_and_a_comparison(app, tmp_pa
 
     view = app.run("symmetry", permutations=999)
     assert "exclude Coast_F_c05, Coast_F_c17 and Upland_M_c40" in view.notes.text()
-    for row in (row for row, at in enumerate(order) if ids[at] in files.BROKEN):
-        app.grid.select_block(row, 0, row, 0)
-        app.command("Exclude from analyses")
-    app.wait()
-    app.window.workspace.runner.run_again(view.result)
+    press(view, "Exclude")
     follows(app, view)
     app.wait()
     close(column(view, "anova", "SS")[:3], R["crania"]["ss"], rtol=1e-4)
     view.buttons["To sheet"].menu().aboutToShow.emit()
     choose(view.buttons["To sheet"], "Symmetric component")
     view = app.run("mean-shapes", columns=("symmetric",), group="sex", permutations=999)
-    close(lead(view)["r_squared"], R["crania"]["sexes"], rtol=1e-4)
+    close(lead(view)["r_squared"], R["crania"]["sexes"], rtol=1e-5)
+    assert view.rows_label.text().startswith("symmetric: ")
+    view = app.run("allometry", columns=("symmetric",), group=None, permutations=99)
+    close(lead(view)["f"], R["crania"]["allometry"], rtol=1e-5)
 
 
 def test_traced_curves_are_slid_both_ways_and_compared(app, tmp_path):
@@ -168,4 +172,20 @@ def test_traced_curves_are_slid_both_ways_and_compared(app, tmp_path):
     app.qtbot.keyClick(editing.editor.sliding, Qt.Key.Key_Down)
     editing.editor.accept()
     app.wait()
-    close(sum(column(app.run("pca"), "eigenvalues", "Eigenvalue")), distance)
+    close(sum(column(app.run("pca", columns=("landmarks",)), "eigenvalues", "Eigenvalue")), distance)
+
+
+def test_groups_are_tested_on_the_landmarks_of_each_way_of_sliding(app):
+    app.window.files.open_example("mouse-vertebrae")
+    view = app.run("semilandmarks", criterion="both")
+    _, *variances = column(view, "sliding", "Procrustes variance")
+    ways = {"slid_bending": "bending energy", "slid_distance": "Procrustes distance"}
+    for way in ways.values():
+        view.buttons["To sheet"].menu().aboutToShow.emit()
+        choose(view.buttons["To sheet"], f"Landmarks slid by {way}")
+        app.wait()
+    for (name, way), variance in zip(ways.items(), variances, strict=True):
+        view = app.run("mean-shapes", columns=(name,), permutations=99)
+        close(column(view, "anova", "SS")[-1] / 75, variance)
+        assert view.rows_label.text() == f"{name}: 76 specimens"
+        assert f"passes to minimise the {way}" in view.result.report.method

@@ -3,6 +3,7 @@ import pytest
 
 import gmdesk
 from gmdesk.cli import main
+from gmdesk.project.transforms.split_ids import SplitIds
 
 IDS = ["Pan_F_01", "Pan_M_02", "Pan_F_03", "Homo_M_04", "Homo_F_05", "Homo_M_06_cast"]
 
@@ -54,3 +55,14 @@ def test_a_join_finds_the_text_column_that_matches_but_never_a_measurement():
         gmdesk.transform("join", ours, other=theirs, by="id")
     ours = ours.assign(id=["z", "x", "y"])
     assert gmdesk.transform("join", ours, other=theirs, by="id").numbers("age").tolist() == [3, 1, 2]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "groups"),
+    [("{}USNM{}_LM1", ["gor", "pan"]), ("{}{}", ["Gor", "Pan"]), ("{}-{}_LM1", ["G", "P"]), ("{}_{}", ["Homo", "Pan"])],
+)
+def test_the_dialog_starts_with_a_cut_that_makes_groups(pattern, groups):
+    ids = [pattern.format(groups[number % 2], 100 + number) for number in range(6)]
+    sheet = gmdesk.api.sheet_from_frame(pd.DataFrame({"id": ids, "v": range(6)}))
+    cut = {name: value for name, value in SplitIds.prefilled(sheet, {}, []).items() if name != "column"}
+    assert list(split(ids, **cut).values()) == [groups * 3]

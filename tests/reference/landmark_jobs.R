@@ -26,7 +26,10 @@ crania <- example("simulated-crania"); crania <- crania[!crania$id %in% c("c05",
 left <- c(3, 5, 7, 11, 13, 15, 19, 21, 23)
 b <- bilat.symmetry(landmarks(crania, 3), ind = crania$id, object.sym = TRUE, land.pairs = cbind(left, left + 1), iter = 9, print.progress = FALSE)
 stopifnot(dimnames(b$symm.shape)[[3]] == crania$id)
-out$crania <- list(ss = b$shape.anova$SS[1:3], sexes = fit(coords ~ sex, exact(b$symm.shape), sex = factor(crania$sex))$Rsq[1])
+size <- gpa(landmarks(crania, 3))$Csize
+out$crania <- list(
+  ss = b$shape.anova$SS[1:3], sexes = fit(coords ~ sex, coords = b$symm.shape, sex = factor(crania$sex))$Rsq[1],
+  allometry = fit(coords ~ log(size), coords = b$symm.shape, size = size)$F[1])
 
 # Four even semilandmarks on each of the six curves.
 A <- landmarks(example("mouse-vertebrae"), 2)

@@ -5,7 +5,6 @@ import numpy as np
 from gmdesk.analyses.base import Analysis
 from gmdesk.analyses.cases import Cases
 from gmdesk.analyses.common_options import Confidence, Permutations, Seed, Shape
-from gmdesk.analyses.selection import already_scaled_notes
 from gmdesk.analyses.shared.landmarks.allometry_parts import Sizes, allometry_plots, regression_table
 from gmdesk.analyses.shared.landmarks.shape_models import (
     HOLM,
@@ -127,7 +126,7 @@ class Allometry(Analysis):
             null_plot("F", dict(zip(model.terms, model.nulls, strict=True))),
         ]
         to_sheet = [
-            cases.new_shapes("Size-corrected shapes", "corrected", landmarks, common.corrected),
+            cases.new_shapes("Size-corrected shapes", "corrected", shapes, common.corrected),
             cases.new_columns("Regression scores", [names[0].lower(), *names[1:]], common.scores),
         ]
         method = (
@@ -173,7 +172,6 @@ class Allometry(Analysis):
         if (fold := sizes.raw.max() / sizes.raw.min()) > _WIDEST_RANGE:
             largest, smallest = cases.names[sizes.raw.argmax()], cases.names[sizes.raw.argmin()]
             notes.append(f"{largest} is {fold:.0f} times as large as {smallest}; check that all have the same unit.")
-        notes += [] if self.size else already_scaled_notes(sizes.raw)
         return notes
 
     def _slope_notes(self, model: ShapeModel, groups: Groups | None) -> list[str]:

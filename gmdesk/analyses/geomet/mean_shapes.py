@@ -93,7 +93,7 @@ class MeanShapes(Analysis):
             plots,
             tables,
             [*pairs.notes, *unpaired_notes(self.group, len(means), self.pairwise)],
-            [cases.new_shapes("Shapes without the group differences", "pooled", shapes.landmarks, centred)],
+            [cases.new_shapes("Shapes without the group differences", "pooled", shapes, centred)],
             [NextStep("Allow for size", "allometry", same), NextStep("Compare the variation", "disparity", same)],
             method=f"The mean shapes of the groups of {self.group} were compared by a permutation test of Goodall's F "
             f"(Goodall 1991). {pairs.method}",

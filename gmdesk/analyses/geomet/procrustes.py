@@ -107,7 +107,7 @@ class Procrustes(Analysis):
         )  # fmt: skip
         to_sheet = [
             everyone.new_columns("Centroid sizes", ["centroid size", "log centroid size"], np.c_[sizes, log_sizes]),
-            everyone.new_shapes("Aligned landmarks", "aligned", landmarks, flat),
+            everyone.new_shapes("Aligned landmarks", "aligned", shapes, flat),
         ]
         onwards = {key: value for key, value in self.options().items() if key != "space"}
         pca = NextStep(f"PCA of {self.space}", "pca", {**onwards, "columns": [name] + [f"{name}.log_size"] * in_form})

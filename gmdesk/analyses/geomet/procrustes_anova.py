@@ -144,5 +144,5 @@ def _residual_plot(cases: Cases, model: ShapeModel) -> Plot:
 def _residuals(cases: Cases, data: Matrix, model: ShapeModel) -> NewColumns:
     around_mean = data.values - model.design.basis @ model.effects
     if data.shapes:
-        return cases.new_shapes("Residual shapes", "residual", data.shapes.landmarks, around_mean)
+        return cases.new_shapes("Residual shapes", "residual", data.shapes, around_mean)
     return cases.new_columns("Residuals", [f"residual {name}" for name in data.names], around_mean - model.mean)

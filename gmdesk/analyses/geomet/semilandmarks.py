@@ -56,7 +56,7 @@ class Semilandmarks(Analysis):
         for way in self._ways(cases):
             if not way.slides:
                 raise InputError(
-                    f"{way.name} has no semilandmarks. Mark them under Geomet > Edit landmarks, make them with "
+                    f"{way.name} has no semilandmarks. Mark them under Geomet > Edit landmarks or make them with "
                     "Geomet > Resample curves, or give --sliders or --surface."
                 )
             require_slidable(way)
@@ -138,7 +138,9 @@ class Semilandmarks(Analysis):
             ),
         ]  # fmt: skip
         to_sheet = [
-            cases.new_shapes(f"Landmarks slid by {name}", f"slid_{way.sliding}", way, each.coordinates)
+            cases.new_shapes(
+                f"Landmarks slid by {name}", f"slid_{way.sliding}", after[name], each.coordinates, tangent=False
+            )
             for way, (name, each) in zip(ways, slid.items(), strict=True)
         ]  # fmt: skip
         first, *others = after.values()
@@ -146,6 +148,7 @@ class Semilandmarks(Analysis):
             others
         )
         notes = [_in_use(cases.sheet.landmark_set(self.columns[0]))]
+        notes += ["To run a test both ways, send both to the sheet and choose each as its landmarks."] * len(others)
         return Report(findings, plots, tables, notes, new_columns=to_sheet, method=method)
 
 

@@ -27,7 +27,7 @@ from gmdesk.core.groups import Specimens
 from gmdesk.core.landmarks import DEFAULT_SET
 from gmdesk.core.options import Group, Role
 from gmdesk.core.progress import Progress, stage
-from gmdesk.core.report import Finding, NewColumns, Plot, Report, finding, matrix
+from gmdesk.core.report import Finding, Fix, NewColumns, Plot, Report, finding, matrix
 from gmdesk.core.sheet import Sheet
 from gmdesk.core.words import count, listing
 from gmdesk.figures.samples import Samples
@@ -127,7 +127,15 @@ class Symmetry(Analysis):
         ]
         to_sheet = self._to_sheet(cases, data, list(scores), values)
         method = self._method(data, nulls[1].exact, bool(compared[0]))
-        return Report([*findings, *compared[0]], plots, tables, notes + compared[2], to_sheet, method=method)
+        findings, notes, fixes = findings + compared[0], notes + compared[2], self._exclusion(cases)
+        return Report(findings, plots, tables, notes, to_sheet, method=method, fixes=fixes)
+
+    def _exclusion(self, cases: Cases) -> list[Fix]:
+        mended = np.flatnonzero(RawLandmarks.of(cases, self.columns[0]).estimated.any(axis=1))
+        who = listing((cases.names[row] for row in mended), 4)
+        problem = f"{count(len(mended), 'specimen has', 'specimens have')} estimated landmarks."
+        fix = Fix("exclude", "Exclude", problem, f"Excluded {who}", self.columns[0], cases.ids[mended], mended[:0])
+        return [fix] * bool(len(mended))
 
     def _findings(self, data: SidedShapes, side: Null, interaction: Null | None) -> list[Finding]:
         sides = data.sides
@@ -183,12 +191,12 @@ class Symmetry(Analysis):
 
     def _to_sheet(self, cases: Cases, data: SidedShapes, names: list[str], scores: Floats) -> list[NewColumns]:
         rows = cases.rows[np.unique(data.sides.individual[: len(cases)], return_index=True)[1]]
-        first, landmarks = Cases(cases.sheet, rows, rows), data.shapes.landmarks
+        first, one_row = Cases(cases.sheet, rows, rows), len(rows) == len(cases)
         asymmetric = data.shapes.fit.mean.ravel() + data.sides.asymmetry / 2
         return [
             first.new_columns("Asymmetry scores", [name[0].lower() + name[1:] for name in names], scores),
-            first.new_shapes("Symmetric component", "symmetric", landmarks, data.sides.symmetric),
-            first.new_shapes("Asymmetric component", "asymmetric", landmarks, asymmetric),
+            first.new_shapes("Symmetric component", "symmetric", data.shapes, data.sides.symmetric, sized=one_row),
+            first.new_shapes("Asymmetric component", "asymmetric", data.shapes, asymmetric, sized=one_row),
         ]
 
     def _method(self, data: SidedShapes, exact: bool, compared: bool) -> str:

@@ -153,7 +153,7 @@ class LandmarkEditor(QDialog):
         self.box.accepted.connect(self.accept)
         self.box.rejected.connect(self.reject)
         self.accepted.connect(lambda: self.chosen.emit(self.landmarks))
-        extras = (self.module, self.sliding, self.passes, buttons["Suggest"], buttons["Swap sides"])
+        extras = (self.module, self.sliding, self.passes, buttons["Swap sides"], buttons["Suggest"])
         layout = QVBoxLayout(self)
         layout.addLayout(row(self.tabs, None, buttons["Turn"], buttons["Flip"], self.views, self.labelled))
         layout.addWidget(self.message)

@@ -391,16 +391,28 @@ class ResultView(QWidget):
             if other := self._document.project.other_sheet(self.result.analysis):
                 self._document.show_sheet(other.id)
                 self._workspace.edit(f"Add {new.title.lower()}", lambda _: send_to_sheet(other, new))
-                self._workspace.say_briefly(f"{new.title} are now the last columns of {other.name}.")
+                self._say_sent(new, other.name)
         elif sheet := self._document.project.sheet(self.result.sheet_id):
             self._workspace.edit(
                 f"Add {new.title.lower()}", lambda _: with_made_columns(sheet, self.result.analysis, new)
             )
-            self._workspace.say_briefly(f"{new.title} are now the last columns of {sheet.name}.")
+            self._say_sent(new, sheet.name)
+
+    def _say_sent(self, new: NewColumns, sheet: str) -> None:
+        use = " Dialogs now offer it under Landmarks." * bool(new.landmarks)
+        self._workspace.say_briefly(f"{new.title}: added as the last columns of {sheet}.{use}")
+
+    def _landmark_sets(self) -> list[str]:
+        """Those that it used, where the sheet has several to choose from."""
+        sheet = self._document.project.sheet(self.result.sheet_id)
+        names = [each.name for each in sheet.landmark_sets if each.role == "landmarks"] if sheet else []
+        used = [name for name in names if name in self.result.analysis.mentions()]
+        return [", ".join(used)] if used and len(names) > 1 else []
 
     def _show_staleness(self) -> None:
         runner, sheets = self._workspace.runner, self._document.project.sheets
         source = [sheet.name for sheet in sheets if sheet.id == self.result.sheet_id and len(sheets) > 1]
+        source += self._landmark_sets()
         rows = rows_line(self.result)
         self.rows_label.setText(": ".join([*source, rows]) if rows else "")
         reason = runner.stale.get(self.result.id)

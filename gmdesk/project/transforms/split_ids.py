@@ -1,5 +1,7 @@
+import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import Annotated, Any
 
 from gmdesk.analyses.cases import Cases
@@ -54,11 +56,10 @@ class SplitIds(Transform):
         if not texts:
             return values
         ids = texts[0].known_cells()[:2000]
-        having = {name: sum(mark in each for each in ids) for name, mark in _MARKS.items()}
-        at = next((name for name, number in having.items() if 2 * number > len(ids)), "characters")
-        if at != "dot" and len(set(ids)) == len(ids) and _ends_in_a_repeat(sheet, texts[0]):
-            at = "repeat"
-        return {**values, "column": None if texts[0] is sheet.row_names else texts[0].name, "at": at}
+        cut = _likely_cut(ids)
+        if cut["at"] != "dot" and len(set(ids)) == len(ids) and _ends_in_a_repeat(sheet, texts[0]):
+            cut = {"at": "repeat"}
+        return {**values, "column": None if texts[0] is sheet.row_names else texts[0].name, **cut}
 
     def outlook(self, cases: Cases) -> str:
         made = self.apply(cases, cases.sheet)
@@ -121,6 +122,19 @@ def _ends_in_a_repeat(sheet: Sheet, ids: Column) -> bool:
     """Pan_F_1 and Pan_F_2 are two animals. The names alone do not tell."""
     cut = specimens_and_repeats(ids.known_cells())
     return cut is not None and are_repeats(sheet, Column.of_texts("", "group", cut[0]))
+
+
+def _likely_cut(ids: list[str]) -> dict[str, Any]:
+    """A mark that cuts off groups; failing that, the first word of names like gorUSNM174715."""
+    marks = [name for name, mark in _MARKS.items() if 2 * sum(mark in each for each in ids) > len(ids)]
+    for name in marks:
+        parts = zip_longest(*(each.split(_MARKS[name])[:_MOST_PARTS] for each in ids), fillvalue="")
+        if any(_forms_groups(list(part)) for part in parts):
+            return {"at": name}
+    last = min((len(word[0]) for each in ids if (word := re.match("[A-Z]?[a-z]+|[A-Z]+", each))), default=0)
+    if 0 < last <= _FURTHEST and _forms_groups([each[:last] for each in ids]):
+        return {"at": "characters", "first": 1, "last": last}
+    return {"at": next(iter(marks), "characters")}
 
 
 def _index(position: int, length: int) -> int | None:
