@@ -1,11 +1,14 @@
 """The first eigenvectors of many symmetric matrices at once, without the cost of finding all the others."""
 
+from collections.abc import Callable
+
 import numpy as np
 
-from gmdesk.core.arrays import Floats
+from gmdesk.core.arrays import Floats, Ints
 
 _MOST_SQUARINGS = 40  # by then only eigenvalues that are equal but for rounding are still together
 _ROUNDS, _STEPS = 4, 5
+_LANCZOS_STEPS = 6  # between looks at the result
 
 
 def first_vectors(matrices: Floats) -> Floats:
@@ -27,7 +30,49 @@ def first_vectors(matrices: Floats) -> Floats:
             powers, pending = powers[~done], pending[~done]
             if not len(pending):
                 break
-    return np.asarray(found / np.maximum(np.linalg.norm(found, axis=1, keepdims=True), 1e-300))
+    return _unit(found)
+
+
+def first_vectors_at(matrices: Floats, largest: Floats) -> Floats:
+    """Where the largest eigenvalues are known, by two steps of inverse iteration."""
+    size = matrices.shape[1]
+    shifted = matrices / np.maximum(largest, 1e-300)[:, None, None] - (1 + 1e-12) * np.eye(size)
+    return _unit(np.linalg.solve(shifted, np.linalg.solve(shifted, _irregular(size)[:, None]))[:, :, 0])
+
+
+def first_vectors_of(times: Callable[[Floats, Ints], Floats], count: int, size: int) -> Floats:
+    """Of matrices that are never formed, by Lanczos's method. `times` multiplies a vector by each that it is told."""
+    found, pending = np.empty((count, size)), np.arange(count)
+    basis = np.tile(_irregular(size), (count, 1, 1))
+    along, onward = np.zeros((2, count, size))  # the diagonals of the matrix in that basis
+    steps = 0
+    while len(pending):
+        done, steps = steps, min(size, steps + max(_LANCZOS_STEPS, steps // 4))
+        basis = np.concatenate([basis, np.empty((len(pending), steps - done, size))], axis=1)
+        for step in range(done, steps):
+            known, new = basis[:, : step + 1], times(basis[:, step], pending)
+            along[:, step] = np.vecdot(new, basis[:, step])
+            new -= along[:, [step]] * basis[:, step] + onward[:, [step - 1]] * basis[:, max(step - 1, 0)]
+            new -= ((known @ new[:, :, None]).mT @ known)[:, 0]  # what rounding has let back in
+            new[np.vecdot(new, new) < (1e-14 * along.max(axis=1)) ** 2] = 0  # nothing is left to find
+            onward[:, step], basis[:, step + 1] = np.sqrt(np.vecdot(new, new)), _unit(new)
+        small, at = np.zeros((len(pending), steps, steps)), np.arange(steps)
+        small[:, at, at] = along[:, :steps]
+        small[:, at[1:], at[:-1]] = small[:, at[:-1], at[1:]] = onward[:, : steps - 1]
+        weights = first_vectors(small)
+        ended = (np.abs(weights[:, -1]) * onward[:, steps - 1] <= 1e-13 * along.max(axis=1)) | (steps == size)
+        found[pending[ended]] = (weights[ended, None] @ basis[ended, :steps])[:, 0]
+        pending, basis, along, onward = (each[~ended] for each in (pending, basis, along, onward))
+    return found
+
+
+def _irregular(size: int) -> Floats:
+    """A start that no pattern in the data puts at right angles to what is sought."""
+    return _unit(2 + np.sin(np.arange(1.0, size + 1) ** 2))
+
+
+def _unit(vectors: Floats) -> Floats:
+    return np.asarray(vectors / np.maximum(np.sqrt(np.vecdot(vectors, vectors)), 1e-300)[..., None])
 
 
 def leading_axes(matrices: Floats, count: int) -> tuple[Floats, Floats]:

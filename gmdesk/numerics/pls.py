@@ -1,5 +1,6 @@
 """Two-block partial least squares: the singular value decomposition of a cross-covariance matrix."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,11 +11,14 @@ from gmdesk.core.errors import InputError
 from gmdesk.core.lazy import special
 from gmdesk.core.limits import require_time
 from gmdesk.core.progress import Progress, silent
-from gmdesk.numerics.leading_axes import first_vectors
+from gmdesk.core.words import count
+from gmdesk.numerics.leading_axes import first_vectors, first_vectors_at, first_vectors_of
 from gmdesk.numerics.pca import RANK_TOLERANCE, Components, largest_signs, principal_components
 from gmdesk.numerics.permutation import Null, permutation_nulls
+from gmdesk.numerics.products import places_of
 
 _FOLDS = 10
+_USUAL_STEPS = 30  # of Lanczos's method
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +39,15 @@ class TwoBlocks:
     def shares(self) -> Floats:
         return np.asarray(self.singular**2 / (self.singular**2).sum())
 
+    @property
+    def rv(self) -> float:
+        """Escoufier's coefficient."""
+        return float(self.rv_of((self.singular**2).sum()))
+
+    def rv_of(self, squared_covariance: Floats) -> Floats:
+        first, second = (np.linalg.norm(each.eigenvalues) for each in self.components)
+        return np.asarray(squared_covariance / (first * second))
+
 
 def two_blocks(x: Floats, y: Floats, scale: tuple[bool, bool] = (False, False)) -> TwoBlocks:
     first, second = principal_components(x, scale[0]), principal_components(y, scale[1])
@@ -52,48 +65,120 @@ def two_blocks(x: Floats, y: Floats, scale: tuple[bool, bool] = (False, False)) 
 @dataclass(frozen=True, eq=False)
 class BlockTests:
     correlation: Null  # of the first pair
-    rv: Null  # Escoufier's coefficient
-    singular: list[Null]  # of each pair, if they were asked for
+    rv: Null
+    singular: list[Null]  # of each pair
 
 
-def permute_blocks(
-    fit: TwoBlocks,
-    permutations: int,
-    seed: int,
-    progress: Progress = silent,
-    strata: Ints | None = None,
-    each_pair: bool = True,
-) -> BlockTests:
+def permute_blocks(fit: TwoBlocks, permutations: int, seed: int, progress: Progress = silent) -> BlockTests:
     """The rows of one block are dealt out against those of the other, and the axes are found again."""
-    narrow, wide = sorted(fit.components, key=lambda each: len(each.eigenvalues))
-    (n, width), pairs = narrow.scores.shape, len(fit.singular) * each_pair
-    each = 5e-11 * width * (n * len(wide.eigenvalues) + (10 if each_pair else 8) * width**2)
-    require_time(
-        permutations * each, f"Permuting blocks of {width:,} or more dimensions {permutations:,} times", "permute less"
-    )
-    variables = np.ascontiguousarray(narrow.scores.T) / (n - 1)
-    most = np.linalg.norm(narrow.eigenvalues) * np.linalg.norm(wide.eigenvalues)
+    blocks = _Blocks.of(fit)
+    _require_time([fit], permutations, blocks.seconds_for_all)
 
     def statistic(orders: Ints) -> Floats:
-        cross = (variables.take(orders, axis=1).reshape(-1, n) @ wide.scores).reshape(width, len(orders), -1)
-        cross = cross.transpose(1, 0, 2)
+        cross = blocks.cross(orders)
         products = cross @ cross.mT
-        first = first_vectors(products)
-        other = (first[:, None] @ cross)[:, 0]  # its length is the singular value
-        spread = np.sqrt((first**2 @ narrow.eigenvalues) * (other**2 @ wide.eigenvalues))
-        found = [
-            np.vecdot(other, other) / np.where(spread > 0, spread, np.inf),
-            products.trace(axis1=1, axis2=2) / most,
-        ]
-        if pairs:
-            found.append(np.sqrt(np.maximum(np.linalg.eigvalsh(products)[:, ::-1][:, :pairs], 0)))
-        return np.column_stack(found)
+        squares = np.maximum(np.linalg.eigvalsh(products)[:, ::-1], 0)
+        first = first_vectors_at(products, squares[:, 0])
+        r = blocks.correlations(first, (first[:, None] @ cross)[:, 0])
+        return np.column_stack([r, fit.rv_of(squares.sum(axis=1)), np.sqrt(squares[:, : len(fit.singular)])])
 
-    size = 8 * width * (n + 3 * len(wide.eigenvalues))
     correlation, rv, *singular = permutation_nulls(
-        statistic, n, permutations, seed, progress, strata=strata, bytes_each=size
+        statistic, blocks.rows, permutations, seed, progress, bytes_each=blocks.bytes_for_cross
     )
     return BlockTests(correlation, rv, singular)
+
+
+def permute_first_pair(
+    fit: TwoBlocks, permutations: int, seed: int, progress: Progress = silent, strata: Ints | None = None
+) -> Null:
+    """The correlation of `permute_blocks` alone, which is far less work."""
+    blocks = _Blocks.of(fit)
+    formed = blocks.seconds_formed < blocks.seconds_unformed
+    statistic = blocks.by_cross if formed else blocks.without_cross
+    size = blocks.bytes_for_cross if formed else 8 * (4 * blocks.rows + 2 * _USUAL_STEPS * len(blocks.x_variances))
+    return permutation_nulls(statistic, blocks.rows, permutations, seed, progress, strata=strata, bytes_each=size)[0]
+
+
+def require_first_pairs(fits: Sequence[TwoBlocks], permutations: int) -> None:
+    """Refuses `permute_first_pair` of all these before any of it is done."""
+    each = sum(min(blocks.seconds_formed, blocks.seconds_unformed) for blocks in map(_Blocks.of, fits))
+    _require_time(fits, permutations, each)
+
+
+def _require_time(fits: Sequence[TwoBlocks], permutations: int, each: float) -> None:
+    width = max(len(own.eigenvalues) for fit in fits for own in fit.components)
+    work = f"Permuting blocks of up to {count(width, 'dimension')} {permutations:,} times"
+    require_time(permutations * each, work, "permute less")
+
+
+@dataclass(frozen=True, eq=False)
+class _Blocks:
+    """The scores on all principal components: x is the narrower, and has the divisor of a covariance in it."""
+
+    x: Floats
+    y: Floats
+    x_variances: Floats
+    y_variances: Floats
+
+    @staticmethod
+    def of(fit: TwoBlocks) -> "_Blocks":
+        x, y = sorted(fit.components, key=lambda each: len(each.eigenvalues))
+        return _Blocks(x.scores / (len(x.scores) - 1), y.scores, x.eigenvalues, y.eigenvalues)
+
+    @property
+    def rows(self) -> int:
+        return len(self.x)
+
+    @property
+    def _sizes(self) -> tuple[int, int, int]:
+        return self.rows, len(self.x_variances), len(self.y_variances)
+
+    @property
+    def bytes_for_cross(self) -> int:
+        return 8 * len(self.x_variances) * (self.rows + 3 * len(self.y_variances))
+
+    @property
+    def seconds_formed(self) -> float:
+        n, p, q = self._sizes
+        return 5e-11 * p * (n * (q + 15) + p * q + 8 * p * p)
+
+    @property
+    def seconds_for_all(self) -> float:
+        n, p, q = self._sizes
+        return 5e-11 * p * (n * (q + 15) + p * q + p * (2 * p + 600))
+
+    @property
+    def seconds_unformed(self) -> float:
+        n, p, q = self._sizes
+        return 1e-10 * _USUAL_STEPS * n * (p + q + 40)
+
+    def cross(self, orders: Ints) -> Floats:
+        """The covariances of the blocks in each arrangement, all from one product."""
+        dealt = self.x.take(orders.T, axis=0).reshape(self.rows, -1)
+        return (dealt.T @ self.y).reshape(len(orders), self.x.shape[1], -1)
+
+    def correlations(self, first: Floats, other: Floats) -> Floats:
+        """`first` is x's axis, and `other` is y's, as long as their singular value."""
+        spread = np.sqrt((first**2 @ self.x_variances) * (other**2 @ self.y_variances))
+        return np.asarray(np.vecdot(other, other) / np.where(spread > 0, spread, np.inf))
+
+    def by_cross(self, orders: Ints) -> Floats:
+        cross = self.cross(orders)
+        first = first_vectors(cross @ cross.mT)
+        return self.correlations(first, (first[:, None] @ cross)[:, 0])
+
+    def without_cross(self, orders: Ints) -> Floats:
+        """For wide blocks: only the scores on a trial axis are dealt out, and not all variables."""
+        every, places = np.arange(len(orders)), places_of(orders)
+
+        def across(axes: Floats, source: Floats, deals: Ints, target: Floats) -> Floats:
+            return (axes @ source.T).take(deals + self.rows * every[: len(axes), None]) @ target
+
+        def there_and_back(axes: Floats, which: Ints) -> Floats:
+            return across(across(axes, self.x, orders[which], self.y), self.y, places[which], self.x)
+
+        first = first_vectors_of(there_and_back, len(orders), self.x.shape[1])
+        return self.correlations(first, across(first, self.x, orders, self.y))
 
 
 def validated_correlation(

@@ -19,7 +19,8 @@ from gmdesk.figures.ordination import ScorePlot
 from gmdesk.figures.shape_changes import ShapeChange, shape_plot
 from gmdesk.figures.shapes import ShapeAxes
 from gmdesk.numerics.inference import holm
-from gmdesk.numerics.pls import BlockTests, TwoBlocks, permute_blocks, two_blocks, validated_correlation
+from gmdesk.numerics.permutation import Null
+from gmdesk.numerics.pls import TwoBlocks, permute_first_pair, require_first_pairs, two_blocks, validated_correlation
 from gmdesk.numerics.procrustes import superimpose
 from gmdesk.numerics.standard_deviate import standard_deviate
 
@@ -29,7 +30,7 @@ _AXES_OF_ONE_PAIR, _AXES_OF_EACH_PAIR = 10, 3
 @dataclass(frozen=True, eq=False)
 class _Pair:
     fit: TwoBlocks
-    tests: BlockTests
+    null: Null  # of r
     validated: tuple[float, float, float]  # r in specimens left out of the fit, and its limits
 
 
@@ -53,8 +54,9 @@ class Integration(OfModules):
         order = np.argsort(np.linalg.norm(deviations, axis=(1, 2)), kind="stable")
         blocks = [deviations[:, modules.codes == code] for code in range(len(modules.names))]
         own_shapes = [self._own_shape(cases, modules.codes == code) for code in range(len(blocks))]
-        joint = self._pairs(cases, blocks, modules, order, stage(progress, 0, 0.5))
-        apart = self._pairs(cases, own_shapes, modules, order, stage(progress, 0.5, 1))
+        pairs = [(each[first], each[second]) for each in (blocks, own_shapes) for first, second in modules.pairs]
+        both = self._pairs(cases, pairs, order, progress)
+        joint, apart = both[: len(modules.pairs)], both[len(modules.pairs) :]
         notes = modules.notes(shapes.landmarks)
         if shapeless := [name for name, own in zip(modules.names, own_shapes, strict=True) if own is None]:
             notes.append(
@@ -72,7 +74,7 @@ class Integration(OfModules):
         fits = [pair.fit for pair in joint if pair]
         plots, more, names, scores = _axes(shapes, modules, fits, np.argsort(order), specimens)
         nulls = {
-            f"{name}, {fitted}": pair.tests.correlation
+            f"{name}, {fitted}": pair.null
             for fitted, pairs in (("separate fits", apart), ("one fit", joint))
             for name, pair in zip(distinct(modules.pair_names), pairs, strict=True)
             if pair
@@ -96,36 +98,31 @@ class Integration(OfModules):
         return deviations if np.abs(deviations).max() > 1e-10 else None
 
     def _pairs(
-        self,
-        cases: Cases,
-        blocks: Sequence[Floats | None],
-        modules: Modules,
-        order: Ints,
-        progress: Progress,
+        self, cases: Cases, pairs: Sequence[tuple[Floats | None, Floats | None]], order: Ints, progress: Progress
     ) -> list[_Pair | None]:
         strata = cases.groups(self.within).codes[order] if self.within else None
-        found: list[_Pair | None] = []
-        for done, pair in enumerate(modules.pairs):
-            own = [block[order].reshape(len(order), -1) for code in pair if (block := blocks[code]) is not None]
-            if len(own) < 2:
-                found.append(None)
-                continue
-            fit, part = (
-                two_blocks(own[0], own[1]),
-                stage(progress, done / len(modules.pairs), (done + 1) / len(modules.pairs)),
-            )
-            tests = permute_blocks(fit, self.permutations, self.seed, part, strata, each_pair=False)
-            validated = validated_correlation(own[0], own[1], (False, False), self.seed, self.confidence)
-            found.append(_Pair(fit, tests, validated or (np.nan, np.nan, np.nan)))
+
+        def flat(block: Floats) -> Floats:
+            return block[order].reshape(len(order), -1)
+
+        whole = {at: (x, y) for at, (x, y) in enumerate(pairs) if x is not None and y is not None}
+        fits = {at: two_blocks(flat(x), flat(y)) for at, (x, y) in whole.items()}
+        require_first_pairs(list(fits.values()), self.permutations)
+        found: list[_Pair | None] = [None] * len(pairs)
+        for done, (at, (x, y)) in enumerate(whole.items()):
+            part = stage(progress, done / len(whole), (done + 1) / len(whole))
+            null = permute_first_pair(fits[at], self.permutations, self.seed, part, strata)
+            validated = validated_correlation(flat(x), flat(y), (False, False), self.seed, self.confidence)
+            found[at] = _Pair(fits[at], null, validated or (np.nan, np.nan, np.nan))
         return found
 
     def _table(self, key: str, title: str, modules: Modules, pairs: list[_Pair | None], note: str) -> Table:
         values = np.full((len(pairs), 8), np.nan)
         for row, pair in zip(values, pairs, strict=True):
             if pair:
-                null = pair.tests.correlation
+                null = pair.null
                 row[:4] = pair.fit.correlations[0], null.values.mean(), standard_deviate(null), null.p()
-                row[4:] = *pair.validated, pair.tests.rv.observed
+                row[4:] = *pair.validated, pair.fit.rv
         fields = [
             *modules.pair_fields(),
             *matrix(("r", "r by chance", "Z"), values[:, :3]),
@@ -136,8 +133,8 @@ class Integration(OfModules):
         return Table(key, title, fields, note=f"{note}{100 * self.confidence:g}% interval.")
 
     def _findings(self, modules: Modules, joint: list[_Pair | None], apart: list[_Pair | None]) -> list[Finding]:
-        nulls = [pair.tests.correlation for pair in joint if pair]
-        strict = [pair.tests.correlation for pair in apart if pair]
+        nulls = [pair.null for pair in joint if pair]
+        strict = [pair.null for pair in apart if pair]
         if len(nulls) == 1:
             names = dict(zip(("first", "second"), modules.names, strict=True))
             said = "In one superimposition, where their relative position counts too, {first} and {second} correlate "
