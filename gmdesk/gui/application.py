@@ -91,7 +91,7 @@ def _front_window() -> MainWindow | None:
 def warm(window: MainWindow) -> None:
     """Once the grid is painted, loads what the first paste and the first result will need."""
     sys.setswitchinterval(_SECONDS_FOR_A_THREAD)
-    collect_garbage_here(QApplication.instance() or window)
+    collect_garbage_here(QApplication.instance() or window, lambda: any(each.workspace.jobs.tasks for each in WINDOWS))
     window.workspace.jobs.warm()
     in_turns(window, _loading(window))
 

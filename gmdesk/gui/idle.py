@@ -2,12 +2,13 @@
 
 import gc
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from PySide6.QtCore import QObject, QTimer
 
 _SECONDS_FOR_A_TURN = 0.004
-_MS_BETWEEN_COLLECTIONS = 200
+_MS_BETWEEN_COLLECTIONS = 100
+_OBJECTS_BEFORE_FULL_COLLECTION, _QUIET_ROUNDS = 10_000, 20
 
 
 def in_turns(owner: QObject, steps: Iterator[object], ms_before: int = 0) -> None:
@@ -23,13 +24,22 @@ def in_turns(owner: QObject, steps: Iterator[object], ms_before: int = 0) -> Non
     QTimer.singleShot(ms_before, owner, take_steps)
 
 
-def collect_garbage_here(owner: QObject) -> None:
-    """Python would collect on whichever thread is busy, where a figure's Qt objects must not be destroyed."""
+def collect_garbage_here(owner: QObject, is_busy: Callable[[], bool]) -> None:
+    """Python would collect on whichever thread is busy, where a figure's Qt objects must not be destroyed.
+
+    New objects are looked through once, before they pile up. Looking through all waits until nothing is going on.
+    """
+    made = quiet = 0
 
     def collect() -> None:
-        due = [count > limit for count, limit in zip(gc.get_count(), gc.get_threshold(), strict=True)]
-        if due[0]:
-            gc.collect(2 if due[2] else int(due[1]))
+        nonlocal made, quiet
+        new = gc.get_count()[0]
+        made, quiet = made + new, 0 if new > 100 or is_busy() else quiet + 1
+        if made > _OBJECTS_BEFORE_FULL_COLLECTION and quiet > _QUIET_ROUNDS:
+            made = 0
+            gc.collect()
+        else:
+            gc.collect(1)
 
     gc.disable()
     timer = QTimer(owner, interval=_MS_BETWEEN_COLLECTIONS)

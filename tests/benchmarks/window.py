@@ -1,7 +1,8 @@
 """How the window feels: python -m tests.benchmarks.window [start figures usual long huge wide tree every] [--where]
 
-`--where` names the functions that each longest pause was spent in. Python must be able to keep its bytecode,
-as an installed gmdesk has it: PYTHONDONTWRITEBYTECODE makes every first use several times slower.
+Ids such as pca narrow `every` to those analyses, and `--where` names the functions that each longest pause was spent
+in. Python must be able to keep its bytecode, as an installed gmdesk has it: PYTHONDONTWRITEBYTECODE makes every first
+use several times slower.
 """
 
 import os
@@ -198,7 +199,7 @@ def every_pauses():
     trial.watch(partial(warm, trial.window), 4)
     trial.show(simulated(*SHAPES["usual"]))
     print(f"  an idle repaint of the grid takes {trial.repaint:.0f} ms")
-    runner, longest, only = trial.workspace.runner, {}, os.environ.get("ONLY", "").split()
+    runner, longest, only = trial.workspace.runner, {}, entries().keys() & sys.argv
     for case in cases():
         if case.id not in (only or entries()) or not case.shape.startswith("usual"):
             continue
@@ -266,7 +267,7 @@ def main():
     sizes = ((20_000, 3), (100_000, 3), (100_000, 30), (1_000_000, 3))
     parts = {"start": start_times} | {name: partial(sheet_pauses, *shape) for name, shape in SHAPES.items()}
     parts |= {"tree": tree_pauses, "every": every_pauses, "figures": lambda: [figure_times(*size) for size in sizes]}
-    for name in [each for each in sys.argv[1:] if not each.startswith("--")] or parts:
+    for name in [each for each in sys.argv[1:] if not each.startswith("--") and each not in entries()] or parts:
         parts[name]()
 
 

@@ -72,3 +72,16 @@ def test_a_sheet_may_be_used_while_it_is_sent():
     assert np.array_equal(received.columns[0].numbers, X)
     assert received.row_names.texts == sheet.row_names.texts
     assert receive(theirs) == "next"
+
+
+def test_long_sequences_arrive_whole_and_as_shared_as_they_were():
+    ours, theirs = multiprocessing.Pipe()
+    names = Column.of_texts("id", "text", [f"ž{row}" for row in range(6001)])
+    wide = Sheet.of("Wide", [Column.of_numbers(f"v{at}", [at, -at]) for at in range(6001)])
+    assert wide.by_name
+    threading.Thread(target=send, args=(ours, (names, names.copy(), wide)), daemon=True).start()
+    first, second, sheet = receive(theirs)
+    assert first.texts == names.texts
+    assert first.texts is second.texts
+    assert [(each.id, *each.numbers) for each in sheet.columns] == [(each.id, *each.numbers) for each in wide.columns]
+    assert sheet.by_name["v6000"] is sheet.columns[-1]
