@@ -15,9 +15,9 @@ _MOST_ROWS, _MOST_FIELDS = 40, 12
 
 
 def row_noun(result: Result) -> str:
-    """A row of counts stands for many specimens."""
-    holds_counts = any(map(result.analysis.options().get, ("counts", "weights", "table")))
-    return "row" if holds_counts else result.analysis.row_noun
+    """A row of counts stands for many specimens, and one of a side or a replicate for part of one."""
+    differs = any(map(result.analysis.options().get, ("counts", "weights", "table", "side", "replicate")))
+    return "row" if differs else result.analysis.row_noun
 
 
 def rows_line(result: Result) -> str:

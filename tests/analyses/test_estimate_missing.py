@@ -160,3 +160,10 @@ def test_the_trilobites_are_completed():
     result = estimate(sheet)
     assert (result.values["estimated"], result.values["specimens"]) == (34, 15)
     assert not np.isnan(points_of(result.fixed())).any()
+
+
+def test_a_method_that_the_mean_shape_beats_is_not_simply_recommended(monkeypatch):
+    monkeypatch.undo()
+    weak, good = estimate(example("macaque-skulls")), estimate(example("ape-skulls"), method="regression")
+    assert weak.values["plain"] == weak.tables["accuracy"]["RMS error"].min() < weak.values["less"]
+    assert "plain" not in good.values

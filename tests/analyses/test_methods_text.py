@@ -62,3 +62,8 @@ def test_holm_is_cited_only_for_several_tests():
 )
 def test_rows_of_counts_are_not_called_specimens(name, options):
     assert rows_line(compute(analysis_class(name).configured(options), example("hair-and-eyes"))) == "8 rows"
+
+
+def test_sides_and_replicates_are_not_called_specimens():
+    options = {"individual": "individual", "side": "side", "replicate": "replicate", "permutations": 9}
+    assert rows_line(compute(analysis_class("symmetry").configured(options), example("simulated-hands"))) == "80 rows"

@@ -117,6 +117,9 @@ class EstimateMissing(Analysis):
         findings = [finding(said, estimated=number, specimens=specimens, error=error)]
         if better := accuracy.better_than(self.method):
             findings.append(finding("{better} does better here: {less:share}.", better=better[0], less=better[1]))
+        least = better[1] if better else error
+        if least > 1e-9 and (plain := accuracy.of_mean_shape(self.method)) <= least:
+            findings.append(finding("The mean shape alone does at least as well: {plain:share}.", plain=plain))
         return findings
 
     def _notes(self, raw: RawLandmarks, work: Estimating, made: Bools, failed: Bools) -> list[str]:

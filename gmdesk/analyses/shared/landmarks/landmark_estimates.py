@@ -119,6 +119,11 @@ class Accuracy:
         error, best = min(others, default=(np.nan, ""))
         return (METHODS[best], error) if error < 0.8 * typical(own) and typical(own) > 1e-9 else None
 
+    def of_mean_shape(self, method: str) -> float:
+        """The error of the mean shape alone in this method's trials. NaN unless it could be tried in them all."""
+        errors = self.errors("mean")[~np.isnan(self.errors(method))]
+        return np.nan if np.isnan(errors).any() else typical(errors)
+
     def _covers(self, method: str, errors: Floats) -> bool:
         return method in METHODS and not np.isnan(self.errors(method)[~np.isnan(errors)]).any()
 
