@@ -136,6 +136,8 @@ def test_the_menu_entries_named_for_morphoj_exist():
         ("logistic regression", "glm"),
         ("principal component analysis", "pca"),
         ("Mann–Whitney", "mann-whitney"),
+        ("wilcoxon rank", "mann-whitney"),
+        ("two-sample t", "t-test"),
         ("ttest", "t-test"),
         ("Student's t", "t-test"),
         ("unpaired t test", "t-test"),

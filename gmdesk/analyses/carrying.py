@@ -23,15 +23,22 @@ def same_samples(before: Analysis, owner: type[Configurable]) -> dict[str, Any]:
         return {}
     if not ours.at_least <= len(values["columns"] or ()) <= (ours.at_most or len(values["columns"] or ())):
         return {}
-    carried, declared = {"columns": values["columns"]}, owner.declared()
-    if "group" in declared and "group" in values:
-        kind = declared["group"].kind
-        wanted = isinstance(kind, Group) and kind.offered != "never"
-        if wanted if values["group"] else ours.usually:  # samples side by side have no group
-            carried |= {name: values[name] for name in ("group", "levels") if name in declared and name in values}
-        elif ours.usually:
-            return {}
-    return carried
+    declared = owner.declared()
+    carried: dict[str, Any] = {
+        name: values[name] for name in ("columns", "group", "levels") if name in declared and name in values
+    }
+    if ours.usually is None:  # variables of the same specimens, whatever their groups
+        return carried if values.get("group") and _offered(owner) != "never" else {"columns": values["columns"]}
+    if _offered(owner) != _offered(type(before)):  # pairs must not become independent samples
+        return {}
+    if _offered(owner) == "never":
+        return carried | ({"block": values["block"]} if "block" in declared and "block" in values else {})
+    return {} if values.get("paired") else carried | ({"paired": False} if "paired" in declared else {})
+
+
+def _offered(owner: type[Configurable]) -> str | None:
+    group = owner.declared().get("group")
+    return group.kind.offered if group and isinstance(group.kind, Group) else None
 
 
 def _columns_kind(owner: type[Configurable]) -> Variables | None:

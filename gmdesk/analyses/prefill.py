@@ -84,12 +84,8 @@ class _Dealer:
         self.counted = [(name, kind) for name, kind in self._of(Categories) if not kind.are_numbers(self.values)]
         lists = (pair for pair in self._of(Variables) if not isinstance(pair[1], Factors))
         self.lists = [pair for pair in lists if pair not in self.counted]
-        if (
-            not self.numbers
-            and len(self.pool) > 1
-            and any((self.lists, self._of(Terms)))
-            and _counts_rows(sheet.columns[0])
-        ):
+        may_be_x = not (self.lists or self.spare_groups or any(self._of(Terms)))  # as the days of a growth curve are
+        if not (self.numbers or may_be_x) and len(self.pool) > 1 and _counts_rows(sheet.columns[0]):
             self.pool = [name for name in self.pool if name != sheet.columns[0].name]
 
     def prefer_groups(self, names: Sequence[str | None]) -> None:

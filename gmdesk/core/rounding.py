@@ -104,6 +104,8 @@ class _Sentences(Formatter):
             text = f"p {p_value(value)}" if value < 0.001 else f"p = {p_value(value)}"
         elif format_spec == "share":
             text = percentage(value)
+        elif format_spec == "ranks":  # a sum of them is exact, and ties give it a half
+            text = f"{value:.1f}".removesuffix(".0")
         elif format_spec == "level":
             text = f"{100 * value:g}%"
         else:
@@ -117,7 +119,7 @@ def sentence(finding: Finding, decimal: DecimalMark = ".") -> str:
 
 def unbroken(text: str) -> str:
     """So that no line ends in the middle of 'p < 0.001'."""
-    return re.sub(r"\bp ([<=]) ", "p\u00a0\\1\u00a0", text)
+    return re.sub(r"\b(p|df) ([<=]) ", "\\1\u00a0\\2\u00a0", text)
 
 
 def tick_label(value: float, extent: float, decimal: DecimalMark = ".") -> str:

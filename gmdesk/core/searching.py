@@ -35,7 +35,8 @@ class Names:
         kinds = (self.own[:1], self.own, self.synonyms)
         whole = ("".join(typed) not in ("".join(_words(each)) for each in kind) for kind in kinds)
         nearly = (_core(typed) not in (_core(_words(each)) for each in kind) for kind in kinds[1:])
-        return *whole, *nearly, rank
+        begun = len(typed) > 1 and any(" ".join(_words(each)).startswith(" ".join(typed)) for each in names)
+        return *whole, *nearly, not begun, rank
 
     def synonym_for(self, query: str) -> str:
         """The synonym that it was found by, where its own names do not show why."""

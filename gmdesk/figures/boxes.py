@@ -106,7 +106,7 @@ def strip(at: float, sample: Sample, half_width: float, kept: Bools | slice = sl
     values = sample.values[kept]
     ranks = np.argsort(np.argsort(values, kind="stable"))
     x = (at + half_width * (2 * ((0.5 + ranks * _GOLDEN) % 1) - 1)).astype(np.float64)
-    size = 6 if len(values) <= 200 else 3
+    size = 6 if len(values) <= 200 else 4.5 if len(values) <= 1000 else 3
     return Points(x, values, sample.level.colour, sample.level.symbol, size=size, opacity=0.7, rows=sample.rows[kept])
 
 

@@ -8,6 +8,7 @@ from gmdesk.core.marks import INK
 from gmdesk.gui.look import colour, is_dark, on_paper
 
 _Part = QStyle.PrimitiveElement
+_FOCUS = QStyle.StateFlag.State_HasFocus
 _TAB = QStyle.ControlElement.CE_TabBarTabShape
 # The share of ink in each part's edge. Fusion draws edges darker than the window, which a dark window swallows.
 _EDGES = {
@@ -30,15 +31,9 @@ class LegibleFusion(QProxyStyle):
         if element not in _EDGES or not is_dark():
             return
         ink = on_paper(option.palette.color(QPalette.ColorRole.Text), _EDGES[element])
-        if option.state & QStyle.StateFlag.State_HasFocus and element != _Part.PE_PanelMenu:
+        if option.state & _FOCUS and element != _Part.PE_PanelMenu:
             ink = _accent(option)
-        edge = QRectF(option.rect).adjusted(0.5, 0.5, -0.5, -0.5)
-        painter.save()
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(ink)
-        painter.setBrush(Qt.BrushStyle.NoBrush)
-        painter.drawEllipse(edge) if element == _Part.PE_IndicatorRadioButton else painter.drawRect(edge)
-        painter.restore()
+        _outline(painter, option, ink, element == _Part.PE_IndicatorRadioButton)
 
     def drawControl(
         self, element: QStyle.ControlElement, option: QStyleOption, painter: QPainter, widget: QWidget | None = None
@@ -58,7 +53,19 @@ class LegibleFusion(QProxyStyle):
         if control == QStyle.ComplexControl.CC_ScrollBar and widget and is_dark():
             handle = self.subControlRect(control, option, QStyle.SubControl.SC_ScrollBarSlider, widget)
             painter.fillRect(handle.adjusted(2, 2, -2, -2), colour(INK, 0.3))
+        elif control == QStyle.ComplexControl.CC_ComboBox and option.state & _FOCUS and is_dark():
+            _outline(painter, option, _accent(option))
 
 
 def _accent(option: QStyleOption) -> QColor:
     return option.palette.color(QPalette.ColorGroup.Active, QPalette.ColorRole.Highlight).lighter(150)
+
+
+def _outline(painter: QPainter, option: QStyleOption, ink: QColor, is_round: bool = False) -> None:
+    edge = QRectF(option.rect).adjusted(0.5, 0.5, -0.5, -0.5)
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(ink)
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.drawEllipse(edge) if is_round else painter.drawRect(edge)
+    painter.restore()

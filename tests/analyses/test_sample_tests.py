@@ -213,3 +213,9 @@ def test_the_variances_of_several_samples():
         close(table("variance-test", key="levene", columns="head", group="site", centre=centre), expected)
     close(table("variance-test", key="bartlett", columns="head", group="site"), R["bartlett"])
     close(table("variance-test", key="samples", columns="femur", group="sex").iloc[0, -3:], R["sd"])
+
+
+def test_a_rank_sum_keeps_its_half_in_the_sentence():
+    first, second = np.arange(61.0), np.arange(61.0)  # each of 61 x 61 pairs counts a half, on average
+    result = gmdesk.run("mann-whitney", pd.DataFrame({"a": first, "b": second}), columns=["a", "b"])
+    assert "U = 1860.5," in result.findings[0]

@@ -95,6 +95,26 @@ def test_like_analyses_start_on_the_same_samples(app):
     assert (values["columns"], values["group"]) == (("femur_length",), "sex")
 
 
+def test_pairs_are_handed_on_only_to_paired_tests(app):
+    app.window.files.open_example("simulated-cemetery")
+    columns = ("tibia_length", "humerus_length")
+    app.run("t-paired", columns=columns)
+    assert prefilled(app, "wilcoxon")["columns"] == columns
+    assert prefilled(app, "permutation-test")["columns"] != columns
+    app.run("permutation-test", columns=columns, group=None, paired=True)
+    assert prefilled(app, "t-test")["columns"] != columns
+
+
+def test_arrowing_x_past_y_leaves_y_as_it_was(app):
+    app.window.files.open_example("trees")
+    form = app.open_dialog("regression").form
+    seen = []
+    for _ in range(2):
+        app.qtbot.keyClick(form.editors["x"].widget, Qt.Key.Key_Down)
+        seen.append((form.values()["x"], form.values()["y"]))
+    assert seen == [("Height", "Girth"), ("Volume", "Height")]
+
+
 def test_the_signed_rank_dialog_leads_independent_groups_to_mann_whitney(app):
     app.window.files.open_example("simulated-cemetery")
     app.select_columns("femur_length", "sex")

@@ -89,7 +89,7 @@ class MannWhitney(TwoSamples):
             return tally("{first} and {second} differ", f"{name} tests", p, self.confidence, first=first, second=second)
         said = "The typical difference" + " in {variable}" * bool(self.group) + ", {first} minus {second}, is {shift} "
         return finding(
-            said + f"({INTERVAL}; {name} U = {{u}}, " + "exact " * test.exact + "{p:p}).",
+            said + f"({INTERVAL}; {name} U = {{u:ranks}}, " + "exact " * test.exact + "{p:p}).",
             variable=variable, first=first, second=second, shift=test.estimate, **limits(test, self.confidence),
             u=test.statistic, p=test.p,
         )  # fmt: skip

@@ -101,7 +101,9 @@ class Wilcoxon(OneSampleOrPairs):
             claim = "The differences lie away from {mu}" if tested.plots else "The values lie away from {mu}"
             of, p = "variables" if tested.plots else "samples", [each.p for each in tests]
             return tally(claim, f"{side}signed-rank tests", p, self.confidence, of, mu=self.mu)
-        said = f"{{variable}} is centred on {{estimate}}, against {{mu}} ({INTERVAL}; {side}Wilcoxon's V = {{v}}, "
+        said = (
+            f"{{variable}} is centred on {{estimate}}, against {{mu}} ({INTERVAL}; {side}Wilcoxon's V = {{v:ranks}}, "
+        )
         said = "Within pairs, " * bool(tested.plots) + said
         return finding(
             said + "exact " * test.exact + "{p:p}).", variable=tested.names[0], estimate=test.estimate, mu=self.mu,

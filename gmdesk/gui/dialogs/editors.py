@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QLineEdit, QSlider, QWidget
 
 from gmdesk.analyses.candidates import candidates, coded_numbers
@@ -139,8 +140,14 @@ class _NumberLine(_Line):
         self.widget.setText(" ".join(spell(number, shown_decimal()) for number in numbers))
 
 
+class _Combo(QComboBox):
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Enter runs the dialog, also on GNOME, where it would open the list."""
+        event.ignore() if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) else super().keyPressEvent(event)
+
+
 def _combo(items: Mapping[Any, str]) -> QComboBox:
-    box = QComboBox(maxVisibleItems=20)
+    box = _Combo(maxVisibleItems=20)
     for value, text in items.items():
         box.addItem(text, value)
     box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)

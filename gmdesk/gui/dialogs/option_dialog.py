@@ -59,6 +59,7 @@ class OptionForm(QWidget):
         """`offered` lists the choices of options that the subject does not know of, such as other sheets."""
         super().__init__()
         self._hidden: Collection[str] = ()
+        self._traded: tuple[Editor, Editor] | None = None
         self.owner = owner
         self.editors = {
             name: editor_for(option, (offered or {}).get(name, subject)) for name, option in owner.declared().items()
@@ -96,14 +97,23 @@ class OptionForm(QWidget):
         self.edited.emit()
 
     def _trade_columns(self, edited: Editor) -> None:
-        """Choosing Y's column for X gives X's to Y."""
+        """Choosing Y's column for X gives X's to Y, until X moves on, as under the arrow keys."""
         axes = [
             each for each in self.editors.values() if isinstance(each.option.kind, Variable) and each.option.required
         ]
-        for other in axes if edited in axes else ():
+        if edited not in axes:
+            return
+        traded, self._traded, left = self._traded, None, self._before[edited.option.name]
+        if traded and traded[0] is edited:
+            with QSignalBlocker(traded[1]):
+                spare = traded[1].value()
+                traded[1].set_value(left)
+                left = spare
+        for other in axes:
             if other is not edited and other.value() == edited.value():
+                self._traded = edited, other
                 with QSignalBlocker(other):
-                    other.set_value(self._before[edited.option.name])
+                    other.set_value(left)
 
     def _show_rows(self) -> None:
         values, unfolded = self.values(), self.more.isChecked()
