@@ -220,7 +220,13 @@ def _lead(names: Sequence[str], answers: Sequence[Answer]) -> Finding:
     if len(answers) == 1:
         (verdict,) = (*placed, *others)
         said = "is most similar to {verdict}, among the groups compared" if placed else rest[0][2:]
-        return finding(f"{{name}} {said}.", name=names[0], verdict=verdict, others=listing(rest), **values)
+        return finding(
+            f"{{name}} {said}.",
+            name="Specimen " * names[0].isdigit() + names[0],
+            verdict=verdict,
+            others=listing(rest),
+            **values,
+        )
     said = "None of {specimens} is clearly most similar to one of the groups compared: {others}."
     if placed:
         said = f"{{placed}} of {{specimens}} {'is' if placed.total() == 1 else 'are'} clearly most similar to one of "

@@ -195,14 +195,14 @@ class ObserverError(Analysis):
 
     def outlook(self, cases: Cases) -> str:
         repeats = self._repeats(cases).without_singles()
-        return f"{_design(repeats).replace('There were', 'There are')} {repeats.reading}".strip()
+        return _design(repeats, "are")
 
 
-def _design(repeats: Repeats) -> str:
+def _design(repeats: Repeats, were: str = "were") -> str:
     observers, times = len(repeats.observers), int(repeats.times.max())
     who = "one observer" if observers == 1 else f"each of {observers} observers"
     how_often = "once" if times == 1 else f"up to {times} times"
-    return f"There were {count(len(repeats.specimens.names), 'specimen')}, recorded {how_often} by {who}."
+    return f"There {were} {count(len(repeats.specimens.names), 'specimen')}, recorded {how_often} by {who}."
 
 
 def _steps(parts: Parts) -> list[NextStep]:

@@ -28,7 +28,7 @@ _MOST_SESSIONS = 12
 _MOST_ROWS_OF_ONE = 50
 _LEADING = 8  # numbers that are no measurements stand at the left, unless their name tells
 _MOST_CANDIDATES = 12
-_MOST_ROWS = 20_000
+_MOST_ROWS, _MOST_COLUMNS = 8000, 100  # that are looked at: the first rows, and the columns at each end
 _MOST_REPEATS = 6
 _ALIKE, _UNLIKE = 0.5, 0.9  # the SD within specimens, as a share of the whole SD
 _PART_OF_THE_NAME = 0.4  # a column that cuts that SD to this share tells specimens apart
@@ -51,7 +51,8 @@ def guess_keys(sheet: Sheet) -> Keys:
     sheet = sheet.take(np.arange(_MOST_ROWS)) if len(sheet) > _MOST_ROWS else sheet
     in_sets = {column_id for each in sheet.landmark_sets for column_id in each.column_ids}
     columns = [column for column in sheet.with_row_names if column.name and column.id not in in_sets]
-    keys = [carried_down(each) for at, each in enumerate(columns[:500]) if _may_be_a_key(each, at)][:_MOST_CANDIDATES]
+    columns = columns if len(columns) <= 2 * _MOST_COLUMNS else [*columns[:_MOST_COLUMNS], *columns[-_MOST_COLUMNS:]]
+    keys = [carried_down(each) for at, each in enumerate(columns) if _may_be_a_key(each, at)][:_MOST_CANDIDATES]
     designs = []
     for at, column in enumerate(keys):
         if _role(column) in (None, "specimen") and (design := _design(sheet, columns, column, keys)):

@@ -30,7 +30,7 @@ _NUMBERED = re.compile(r"\D*\d+")
 _NAMED_OBSERVER = re.compile(r"(?:obs|rater|oper|pozorovat).*", re.IGNORECASE)
 _WORD = re.compile(r"[^ _.-]+")
 _LEAST_AGREEMENT = 0.5  # of columns whose names do not say that they are repeats
-_OPTION = "Repeats side by side are (--side-by-side)"
+_OPTION = "'Repeats side by side' (--side-by-side)"
 
 
 def places_in_one_row(cases: Cases, names: Sequence[str], columns_are: str) -> tuple[Places, str]:

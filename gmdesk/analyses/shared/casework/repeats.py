@@ -225,7 +225,7 @@ def _wide(cases: Cases, places: Places, scoring: Scoring, who: Sequence[str]) ->
         if len(set(who)) == len(who)
         else "These columns were read"
     )
-    reading = f"{start} as repeats of one variable: {'; '.join(read[:3])}{'; and so on' * (len(read) > 3)}."
+    reading = f"{start} as repeats of one variable: {read[0]}{'; and so on' * (len(read) > 1)}."
     return Repeats(
         variables, Specimens(cases.ids, tuple(who)), observers, replicates, reading, np.arange(len(cases)), True
     )
