@@ -63,9 +63,10 @@ class Panel:
         top = _PAD + max(1.25 * line * len(self._title.splitlines()), 1.4 * line * bool(self._letter)) + 0.4 * line
         room = (self._width - 2 * _PAD, height - top - _PAD - 2 * line)
         # Until the height is final, it can grow for a long legend.
-        # Equal scales lose height with their width, and many names need all of it.
-        needs_width = figure.equal_scales or len(figure.x.categories) * self._size > 0.7 * self._width
-        shares = (0.8 if final else 2), (0.1 if needs_width else 0.24)
+        # In a narrow cell, equal scales lose height with their width, and a matrix or many names need all of it.
+        square = figure.equal_scales or bool(figure.x.categories and figure.y.categories)
+        needs_width = (square and self._width < 350) or len(figure.x.categories) * self._size > 0.7 * self._width
+        shares = (0.8 if final else 2), (0.1 if needs_width else 0.19 if self._width < 350 else 0.24)
         legend = arrange(figure.legend, self._place, self._key_width, 1.15 * line, room, *shares)
         self._legend, self._place = legend, legend.place
         self._below = legend.height + 0.3 * line if legend.place == "below" and legend.entries else 0

@@ -42,7 +42,7 @@ class ElbowPlot(Plot):
         if self.elbow:
             at = self.counts == self.elbow
             marks += [Points(x[at], self.explained[at], INK, size=14, hollow=True)]
-            marks += [Texts(x[at], self.explained[at], ("Elbow",))]
+            marks += [Texts(x[at] + 0.1, self.explained[at] - 0.04, ("Elbow",))]
         return Figure(
             Axis("Number of clusters", whole=True),
             Axis("Share explained, or silhouette", span=(min(0, float(np.nanmin(self.silhouettes))) - 0.04, 1.12)),

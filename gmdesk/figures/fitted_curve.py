@@ -100,7 +100,9 @@ class LeveragePlot(Plot):
         heights = np.geomspace(0.01, reach, 150)
         contour = self.coefficients / (self.coefficients + 2 * heights**2)
         contour[contour > widest] = np.nan
-        lines = [Lines(contour, side * heights, MUTED, dashed=True) for side in (-1, 1) if np.isfinite(contour).any()]
+        lines = [
+            Lines(contour, side * heights, MUTED, dashed=True) for side in (-1, 1) if np.isfinite(contour).sum() > 1
+        ]
         points = specimen_marks(np.column_stack([self.leverage, self.standardised]), self.specimens, labels=self.labels)
         return Figure(
             Axis("Leverage", span=(0, widest)),

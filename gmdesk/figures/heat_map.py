@@ -9,7 +9,7 @@ from gmdesk.core.arrays import Floats, Ints
 from gmdesk.core.marks import Axis, Figure, Image, Key, Mark, Texts
 from gmdesk.core.options import Flag, Pick
 from gmdesk.core.report import Plot
-from gmdesk.core.rounding import tick_label
+from gmdesk.figures.ticks import tick_labels
 
 _LOW, _ZERO, _HIGH = (213, 94, 0), (247, 247, 247), (0, 114, 178)
 _MOST_CELLS_LABELLED = 400
@@ -49,9 +49,9 @@ class HeatMap(Plot):
                 texts = tuple(f"{value:z.{places}f}".replace("-", "−") for value in values[y, x])
                 marks.append(Texts(x.astype(float), y.astype(float), texts, ink, centred=True, widest_cell=longest))
         steps = np.linspace(1, lowest, 5)
+        names = tick_labels(np.round(steps * limit, 2 - int(np.floor(np.log10(limit)))).tolist(), limit)
         legend = tuple(
-            Key(tick_label(float(f"{step * limit:.3g}"), limit), "#" + bytes(rgb.tolist()).hex(), "square")
-            for step, rgb in zip(steps, tint(steps), strict=True)
+            Key(name, "#" + bytes(rgb.tolist()).hex(), "square") for name, rgb in zip(names, tint(steps), strict=True)
         )
         return Figure(
             Axis(self.column_title, categories=self.columns),

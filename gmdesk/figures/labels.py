@@ -12,7 +12,7 @@ from gmdesk.figures.ink import Ink
 _MOST_TRIED = 1500
 _MOST_LED = 60  # among more labels, leader lines would be a thicket
 _GAP = 1.5
-_SMALLEST = 0.68  # of the usual size
+_SMALLEST = 0.72  # of the usual size: 5 pt in a file
 _TRIES = (1, 1, 0.86, 0.86, 0.86)  # the size of the text in each
 # The places tried, in order of preference: eight beside the point, then rings at the end of ever longer lines.
 _ANGLES = np.radians([0, 180, 270, 90, 315, 45, 225, 135, *np.tile(np.arange(0, 360, 18), 7)])
@@ -150,13 +150,13 @@ def _in_turn(
 
 
 def _crosses(lines: Floats, boxes: Floats) -> Bools:
-    """Lines x boxes."""
-    starts, steps = lines[:, None, :2], lines[:, None, 2:] - lines[:, None, :2] + 1e-9
-    one, other = (boxes[:, :2] - starts) / steps, (boxes[:, 2:] - starts) / steps
-    enters, leaves = np.minimum(one, other), np.maximum(one, other)
-    return np.asarray(
-        np.maximum(enters[..., 0], enters[..., 1]).clip(0) < np.minimum(leaves[..., 0], leaves[..., 1]).clip(None, 1)
-    )
+    """Lines x boxes: the line's bounds meet the box, and the box has corners on both sides of it."""
+    (x0, y0, x1, y1), (left, top, right, bottom) = lines.T[..., None], boxes.T
+    bounds = np.hstack([np.minimum(lines[:, :2], lines[:, 2:]), np.maximum(lines[:, :2], lines[:, 2:])])
+    across, down = x1 - x0, y1 - y0
+    offset = across * (top + bottom - 2 * y0) - down * (left + right - 2 * x0)
+    astride = np.abs(offset) < np.abs(across) * (bottom - top) + np.abs(down) * (right - left)
+    return np.asarray(_overlap(bounds, boxes) & astride)
 
 
 def _within(boxes: Floats, frame: Box) -> Bools:
@@ -164,5 +164,5 @@ def _within(boxes: Floats, frame: Box) -> Bools:
 
 
 def _overlap(boxes: Floats, others: Floats) -> Bools:
-    both = (boxes[:, None, :2] < others[:, 2:]) & (boxes[:, None, 2:] > others[:, :2])
-    return np.asarray(both[..., 0] & both[..., 1])
+    (left, top, right, bottom), other = boxes.T[..., None], others.T
+    return np.asarray((left < other[2]) & (top < other[3]) & (right > other[0]) & (bottom > other[1]))

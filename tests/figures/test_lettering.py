@@ -7,6 +7,8 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
+import gmdesk
+from gmdesk.cli import main
 from gmdesk.core.appearance import Appearance
 from gmdesk.core.column import Column
 from gmdesk.core.marks import INK, Axis, Figure, Key, Points, Texts
@@ -159,3 +161,13 @@ def test_a_long_legend_stands_in_columns():
     found = arrange(keys, "below", len, 1, (32, 40))
     assert found.width <= 32
     assert len({left for _, left, _ in found.entries}) == -(-30 // found.height)
+
+
+def test_scripts_can_have_the_notes_apart(tmp_path, capsys):
+    data = tmp_path / "a.csv"
+    data.write_text("a\n1\n2\n4\n8\n9\n")
+    assert main(["run", "qq", str(data), "--columns", "a", "--figures", str(tmp_path), "--bare-figures"]) == 0
+    assert "For the caption of qq-qq.svg: Shaded" in capsys.readouterr().err
+    assert "Shaded" not in (tmp_path / "qq-qq.svg").read_text(encoding="utf-8")
+    gmdesk.run("qq", gmdesk.read(data), columns=["a"]).save_figures(tmp_path)
+    assert "Shaded" in (tmp_path / "qq-qq.svg").read_text(encoding="utf-8")
