@@ -1,5 +1,6 @@
 """Signs of digitising errors in the shapes of specimens. A missing landmark is NaN."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -25,6 +26,7 @@ STRAY_LIMIT = 6.0  # times a landmark's usual deviation
 _SWAP_CANDIDATES, _MOST_SWAPS, _NEIGHBOURS = 14, 8, 4
 
 Swap = tuple[int, int]
+Sliders = Sequence[tuple[int, int, int]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +49,7 @@ class Inspection:
         return np.asarray(self.corrected_distances > self.limits)
 
 
-def inspect(coordinates: Floats, codes: Ints, progress: Progress = silent) -> Inspection:
+def inspect(coordinates: Floats, codes: Ints, progress: Progress = silent, sliders: Sliders = ()) -> Inspection:
     """Specimens of a group that is large enough are compared with its own mean; a code of -1 is no group."""
     n = len(coordinates)
     rough = consensus(coordinates, resistant=True)
@@ -58,7 +60,7 @@ def inspect(coordinates: Floats, codes: Ints, progress: Progress = silent) -> In
     mirrored, swaps = rough.mirrored.copy(), {}
     if len(rows):
         given = np.where(present(mean)[:, None], coordinates[rows], np.nan)
-        found = _find_swaps(mean, reflected(given, mirrored[rows]), progress) if len(rows) > 2 else {}
+        found = _find_swaps(mean, reflected(given, mirrored[rows]), sliders, progress) if len(rows) > 2 else {}
         corrected = given.copy()
         for row, pairs in found.items():
             swaps[int(rows[row])], corrected[row] = pairs, swapped(given[row], pairs)
@@ -153,7 +155,7 @@ def _times_usual(deviations: Floats) -> Floats:
     return np.asarray(scores / np.fmax(medians(scores, 1), 1)[:, None])
 
 
-def _find_swaps(mean: Floats, coordinates: Floats, progress: Progress) -> dict[int, list[Swap]]:
+def _find_swaps(mean: Floats, coordinates: Floats, sliders: Sliders, progress: Progress) -> dict[int, list[Swap]]:
     fitted = resistant_fit(mean, coordinates)
     misfit = lengths(fitted - mean)
     usual = np.fmax(medians(misfit, 0), ROUNDING)
@@ -162,7 +164,7 @@ def _find_swaps(mean: Floats, coordinates: Floats, progress: Progress) -> dict[i
     for row in np.flatnonzero((scores.max(axis=1) > 2.5) & (present(fitted).sum(axis=1) > mean.shape[1] + 1)).tolist():
         progress(row / len(fitted))
         pairs = _best_swaps(mean, fitted[row], usual)
-        while pairs and (kept := _convincing(mean, fitted, row, pairs)) != pairs:
+        while pairs and (kept := _smoothing(fitted[row], _convincing(mean, fitted, row, pairs), sliders)) != pairs:
             pairs = kept
         if pairs:
             found[row] = pairs
@@ -204,6 +206,16 @@ def _convincing(mean: Floats, fitted: Floats, row: int, pairs: list[Swap]) -> li
         if was > 5 * usual and now < was / 2.5 and (off_after**2).sum() < (off_before**2).sum() / 3:
             kept.append((a, b))
     return kept
+
+
+def _smoothing(points: Floats, pairs: list[Swap], sliders: Sliders) -> list[Swap]:
+    """A swapped semilandmark kinks its curve. On a smooth curve it is merely far along, however odd its place."""
+    moved, on_curves = set(np.ravel(pairs).tolist()), {slider[1] for slider in sliders}
+    if moved.isdisjoint(on_curves):
+        return pairs
+    before, point, after = np.array([each for each in sliders if not moved.isdisjoint(each)]).T
+    was, now = (np.nansum((own[before] - 2 * own[point] + own[after]) ** 2) for own in (points, swapped(points, pairs)))
+    return pairs if now < was / 2 else [pair for pair in pairs if on_curves.isdisjoint(pair)]
 
 
 def coinciding(points: Floats) -> list[tuple[int, ...]]:

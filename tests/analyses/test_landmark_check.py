@@ -207,3 +207,15 @@ def test_the_command_line_writes_the_mended_data(tmp_path, capsys):
     assert np.array_equal(points_of(gmdesk.read(out)), points_of(example("macaque-skulls")))
     assert main(["run", "landmark-check", given, "--fixed", given]) == 2
     assert main(["run", "landmark-check", given, "--fix", "swap"]) == 2
+
+
+def test_semilandmarks_count_as_swapped_only_where_they_kink_their_curve():
+    sheet = gmdesk.transform("resample-curves", gmdesk.read(shared("files/tps/trilobite_partial_scale.tps")))
+    assert not check(sheet).values.get("swapped")  # the curves differ greatly, but each is smooth
+    sheet = example("mouse-vertebrae")
+    frame = sheet.to_frame()
+    frame.loc[frame.index[1], ["x4", "y4", "x8", "y8"]] = frame.iloc[1][["x8", "y8", "x4", "y4"]].to_numpy()
+    broken = gmdesk.api.sheet_from_frame(frame)
+    broken = broken.with_set(replace(broken.landmark_sets[0], sliders=sheet.landmark_sets[0].sliders))
+    mended = check(broken).fixed()
+    close(points_of(mended)[1], points_of(sheet)[1])

@@ -45,9 +45,8 @@ class LandmarkCheck(Analysis):
     def report(self, cases: Cases, progress: Progress) -> Report:
         raw = RawLandmarks.of(cases, self.columns[0])
         coordinates, landmarks = raw.coordinates, raw.landmarks
-        found = inspect(
-            coordinates, cases.groups(self.group).codes if self.group else np.full(len(cases), -1), progress
-        )
+        codes = cases.groups(self.group).codes if self.group else np.full(len(cases), -1)
+        found = inspect(coordinates, codes, progress, landmarks.sliders)
         sizes = np.full(len(cases), np.nan)
         sizes[found.usable] = sizes_on(found.mean, coordinates[found.usable])
         sizes[cases.sheet.unscaled[cases.rows]] = np.nan
