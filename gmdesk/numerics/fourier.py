@@ -9,15 +9,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gmdesk.core.arrays import Floats, Ints
+from gmdesk.core.parallel import in_parallel
+from gmdesk.core.progress import Progress, silent
 from gmdesk.numerics.pca import largest_signs
 
 _MOST_PASSES = 300
+_SETTLED = 1e-13
+_GRID = 720
+_ROWS_AT_ONCE = 100  # which stay in the cache
 
 
 def signed_area(points: Floats) -> float:
     """Positive for an outline that runs anticlockwise."""
     x, y = (points - points[0]).T
-    return float(x @ np.roll(y, -1) - y @ np.roll(x, -1)) / 2
+    return float(x[:-1] @ y[1:] - y[:-1] @ x[1:]) / 2
 
 
 def anticlockwise(points: Floats) -> Floats:
@@ -27,7 +32,7 @@ def anticlockwise(points: Floats) -> Floats:
 
 def transform(points: Floats, harmonics: int) -> tuple[Floats, Floats]:
     """The centre and coefficients of the polygon, travelled at a constant speed from its first point."""
-    steps = np.roll(points, -1, axis=0) - points
+    steps = np.concatenate([points[1:], points[:1]]) - points
     moving = steps.any(axis=1)
     points, steps = points[moving], steps[moving]
     lengths = np.hypot(*steps.T)
@@ -68,7 +73,7 @@ class Normalised:
     starts: Floats  # how far round each outline now starts from its first point, in radians
 
 
-def normalise(coefficients: Floats, align: str) -> Normalised:
+def normalise(coefficients: Floats, align: str, progress: Progress = silent) -> Normalised:
     """Takes out size, rotation and starting point.
 
     With "ellipse", the first ellipse gets a semi-major axis of 1 along x, from the end that is most like the others'.
@@ -81,7 +86,7 @@ def normalise(coefficients: Floats, align: str) -> Normalised:
     if align == "ellipse":
         starts, angles = _by_ellipse(scaled)
     else:
-        starts, angles = _fitted_to_mean(scaled, sliding=align == "best-fit")
+        starts, angles = _fitted_to_mean(scaled, align == "best-fit", progress)
     found = _placed(scaled, starts, angles)
     if align == "ellipse":
         found[:, 0, 0], found[:, 0, 1, 0] = [1, 0], 0  # but for rounding, they are already
@@ -114,36 +119,58 @@ def _by_ellipse(coefficients: Floats) -> tuple[Floats, Floats]:
     return starts + turned, angles + turned
 
 
-def _fitted_to_mean(coefficients: Floats, sliding: bool) -> tuple[Floats, Floats]:
+def _fitted_to_mean(coefficients: Floats, sliding: bool, progress: Progress) -> tuple[Floats, Floats]:
     """Least-squares starts and rotations. The mean itself is placed by its first ellipse."""
     # As a complex series, a rotation multiplies every term by one factor, and a new start term n by its nth power.
     cosines, sines = (coefficients[:, :, 0] + 1j * coefficients[:, :, 1]).transpose(2, 0, 1)
     terms, numbers = np.hstack([cosines - 1j * sines, cosines + 1j * sines]), np.arange(1, cosines.shape[1] + 1)
     numbers = np.append(numbers, -numbers)
     mean = terms[np.linalg.norm(np.abs(terms) - np.abs(terms).mean(axis=0), axis=1).argmin()]  # a typical one
-    starts = angles = np.zeros(len(terms))
-    for _ in range(_MOST_PASSES):
+    starts, angles, leads = np.zeros((3, len(terms)))
+    blocks = [slice(row, row + _ROWS_AT_ONCE) for row in range(0, len(terms), _ROWS_AT_ONCE)]
+
+    def placed(rows: slice) -> NDArray[np.complex128]:
+        shifted = terms[rows]
         if sliding:
-            starts = _best_starts(terms * mean.conj(), numbers)
-        shifted = terms * np.exp(1j * np.outer(starts, numbers))
-        angles = -np.angle(shifted @ mean.conj())
-        mean, before = np.exp(1j * angles) @ shifted / len(terms), mean
-        if np.abs(mean - before).max() < 1e-13:
+            shifted = shifted * _slide(shifted * mean.conj(), numbers, starts[rows], leads[rows])
+        angles[rows] = -np.angle(shifted @ mean.conj())
+        return np.asarray(np.exp(1j * angles[rows]) @ shifted)
+
+    sizes, done = np.abs(terms), 0.0
+    for _ in range(_MOST_PASSES):
+        mean, before = np.sum(in_parallel(placed, blocks, len(blocks)), axis=0) / len(terms), mean
+        moves = np.abs(mean - before)
+        if moves.max() < _SETTLED:
             break
+        leads -= 2 * sizes @ moves  # no series has moved by more than half of this anywhere
+        progress(done := max(done, np.log(moves.max()) / np.log(_SETTLED)))
     start, angle = _by_ellipse(_placed(coefficients, starts, angles).mean(axis=0)[None])
     return starts + start * sliding, angles + angle
 
 
-def _best_starts(products: NDArray[np.complex128], numbers: Ints) -> Floats:
-    """Where the modulus of each row's series is largest: on a grid, and then by Newton's method."""
-    grid, step = np.linspace(0, 2 * np.pi, 720, endpoint=False, retstep=True)
-    on_grid = np.exp(1j * np.outer(numbers, grid))
-    series = (block @ on_grid for block in np.array_split(products, 1 + len(products) // 50))  # to stay in the cache
-    starts = grid[np.concatenate([(each.real**2 + each.imag**2).argmax(axis=1) for each in series])]
-    for _ in range(4):
+def _slide(products: NDArray[np.complex128], numbers: Ints, starts: Floats, leads: Floats) -> NDArray[np.complex128]:
+    """Moves `starts` to where the modulus of each row's series is largest, and gives the factors of its terms there.
+
+    Peaks are found on a grid and then by Newton's method. `leads` say how far each stands above all but its own tip,
+    so the grid is searched again only where that lead may have been lost.
+    """
+    step = 2 * np.pi / _GRID
+    if len(lost := np.flatnonzero(leads <= 0)):
+        spread = np.zeros((len(lost), _GRID), complex)
+        spread[:, numbers] = products[lost]
+        heights = np.abs(np.fft.ifft(spread, norm="forward"))
+        best = heights.argmax(axis=1)
+        each, highest = np.arange(len(lost))[:, None], heights.max(axis=1)
+        heights[each, (best[:, None] + np.arange(-2, 3)) % _GRID] = 0
+        starts[lost], leads[lost] = step * best, highest - heights.max(axis=1)
+    derivatives = (1j * numbers[:, None]) ** np.arange(3)
+    for left in reversed(range(5)):
         rising = _powers(starts, len(numbers) // 2).T
-        waves = products * np.hstack([rising, rising.conj()])
-        value, slope, bend = (waves @ (1j * numbers) ** order for order in range(3))
+        factors = np.hstack([rising, rising.conj()])
+        value, slope, bend = (products * factors @ derivatives).T
         curvature = np.abs(slope) ** 2 + (value.conj() * bend).real
-        starts = starts - np.clip((value.conj() * slope).real / np.minimum(curvature, -1e-12), -step, step)
-    return np.asarray(starts)
+        change = np.clip((value.conj() * slope).real / np.minimum(curvature, -1e-12), -step, step)
+        if not left or np.abs(change).max() < 1e-14:
+            break
+        starts -= change
+    return factors

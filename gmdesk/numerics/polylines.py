@@ -36,11 +36,16 @@ class Polylines:
 
     def at(self, places: Floats) -> Floats:
         """The points at these lengths along the curve; `places` is specimens x points."""
-        found = np.array([np.searchsorted(own, wanted) for own, wanted in zip(self.lengths, places, strict=True)])
-        after, rows = np.clip(found, 1, self.lengths.shape[1] - 1), np.arange(len(places))[:, None]
-        start, piece = self.lengths[rows, after - 1], self.lengths[rows, after] - self.lengths[rows, after - 1]
-        share = ((places - start) / np.where(piece > 0, piece, 1))[:, :, None]
-        return np.asarray((1 - share) * self.corners[rows, after - 1] + share * self.corners[rows, after])
+        found = np.array([own.searchsorted(wanted) for own, wanted in zip(self.lengths, places, strict=True)])
+        count, corners = self.lengths.shape[1], self.corners.reshape(self.lengths.size, -1)
+        after = np.clip(found, 1, count - 1) + count * np.arange(len(places))[:, None]
+        start = self.lengths.take(after - 1)
+        piece = self.lengths.take(after) - start
+        share = (places - start) / np.where(piece > 0, piece, 1)
+        return np.stack([(1 - share) * axis.take(after - 1) + share * axis.take(after) for axis in corners.T], axis=2)
+
+    def take(self, rows: slice) -> "Polylines":
+        return Polylines(self.corners[rows], self.lengths[rows])
 
 
 def is_traced(points: Floats) -> Bools:

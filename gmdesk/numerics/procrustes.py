@@ -97,6 +97,16 @@ def _rotations(cross: Floats) -> tuple[Floats, Floats, Floats]:
     return left @ right, reflecting - (1 - handedness) * singular[:, -1], reflecting
 
 
+def best_traces(cross: Floats, reflect: bool) -> Floats:
+    """The largest trace that turning, and perhaps reflecting, can give each matrix. Far quicker than the turns."""
+    if cross.shape[-1] == 2:
+        a, b, c, d = (cross[..., row, column] for row in (0, 1) for column in (0, 1))
+        squares = (a + d) ** 2 + (b - c) ** 2
+        return np.asarray(np.sqrt(np.maximum(squares, (a - d) ** 2 + (b + c) ** 2) if reflect else squares))
+    singular = np.linalg.svd(cross, compute_uv=False)
+    return np.asarray(singular.sum(axis=-1) - (0 if reflect else 2 * (np.linalg.det(cross) < 0) * singular[..., -1]))
+
+
 def _fitted(shapes: Floats, sizes: Floats, mean: Floats) -> Superimposition:
     rotations, cosines, reflecting = _rotations(shapes @ mean)
     tangent = shapes.transpose(0, 2, 1) @ rotations

@@ -15,7 +15,7 @@ from gmdesk.core.column import Column
 from gmdesk.core.errors import InputError
 from gmdesk.core.landmarks import DEFAULT_SET
 from gmdesk.core.options import Choice, Number
-from gmdesk.core.progress import Progress
+from gmdesk.core.progress import Progress, stage
 from gmdesk.core.report import Plot, Report, Table, counts, finding, matrix, numbers, shares
 from gmdesk.core.sheet import Sheet
 from gmdesk.core.words import count, listing
@@ -86,10 +86,10 @@ class EllipticFourier(Analysis):
         resolved = int(np.clip(min(map(len, outlines)) // 2, 2, MOST_HARMONICS))
         transformed = []
         for row, each in enumerate(outlines):
-            progress(row / len(outlines))
+            progress(0.2 * row / len(outlines))
             transformed.append(transform(anticlockwise(each), max(resolved, self.harmonics or 0)))
         centres, raw = map(np.array, zip(*transformed, strict=True))
-        fit = normalise(raw, self.align)
+        fit = normalise(raw, self.align, stage(progress, 0.2, 1))
         powers = power(fit.coefficients).mean(axis=0)
         beyond = np.append(0, np.cumsum(powers[1:])) / (powers[1:].sum() or 1)
         used = self.harmonics or 1 + int(np.argmax(beyond >= _ENOUGH_POWER))

@@ -11,6 +11,7 @@ from gmdesk.core.landmark_settings import with_curve
 from gmdesk.core.landmarks import DEFAULT_SET, LandmarkSet, coordinate_names
 from gmdesk.core.limits import require_cells
 from gmdesk.core.options import Numbers
+from gmdesk.core.progress import Progress, stage
 from gmdesk.core.sheet import Sheet
 from gmdesk.core.words import count, distinct, listing
 from gmdesk.numerics import curve_ends
@@ -70,7 +71,8 @@ class ResampleCurves(Transform):
         joined = _Joined(sheet, main.count, fixed, list(main.labels), list(range(main.count)), [], [])
         for index, (curve, number) in enumerate(zip(curves, wanted, strict=True)):
             if number:
-                joined.add(curve, number, self.ends[2 * index : 2 * index + 2] if self.ends else ())
+                part = stage(cases.progress, index / len(curves), (index + 1) / len(curves))
+                joined.add(curve, number, self.ends[2 * index : 2 * index + 2] if self.ends else (), part)
         names = coordinate_names(DEFAULT_SET, joined.points.shape[1], main.dimension)
         if (labels := joined.labels) and len(labels) < 3:
             raise InputError("A shape needs at least 3 points; ask for more semilandmarks.")
@@ -104,7 +106,7 @@ class _Joined:
     paths: list[list[int]]
     notes: list[str]
 
-    def add(self, curve: LandmarkSet, number: int, given: tuple[int, ...]) -> None:
+    def add(self, curve: LandmarkSet, number: int, given: tuple[int, ...], progress: Progress) -> None:
         """`given` are the numbers of the landmarks at its ends, if the user has said."""
         traced, closed = self.sheet.coordinates(curve), curve.role == "outline"
         whole = is_traced(traced)
@@ -113,7 +115,7 @@ class _Joined:
         rows = np.flatnonzero(whole)
         self._note(f"{curve.name} is missing, or has a gap, in", np.flatnonzero(~whole))
         line, fixed = Polylines.through(traced[rows], closed), self.points[rows][:, self.anchors]
-        tracing = common_tracing(line, fixed, closed)
+        tracing = common_tracing(line, fixed, closed, progress)
         self._note(f"{curve.name} was traced the other way round, and has been reversed, in", rows[tracing.backwards])
         if closed and any(given):
             if given[0] != given[1]:
