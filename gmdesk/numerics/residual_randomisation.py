@@ -8,6 +8,7 @@ import numpy as np
 
 from gmdesk.core.arrays import Floats, Ints
 from gmdesk.core.errors import InputError
+from gmdesk.core.lazy import sparse
 from gmdesk.core.limits import require_memory
 from gmdesk.core.progress import Progress, silent
 from gmdesk.numerics.describe import centre
@@ -15,6 +16,8 @@ from gmdesk.numerics.design import Design, Hypothesis
 from gmdesk.numerics.permanova import Permuting
 from gmdesk.numerics.permutation import Null, permutation_nulls
 from gmdesk.numerics.products import places_of
+
+_SPARSE_COST = 6  # of one cell of a sparse product, in cells of a dense one
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,12 +81,11 @@ def randomise(
     totals = [float(np.sum((near - fit) ** 2) + np.sum(far**2)) for fit in fits]
     kept = [basis.T @ fit * each.keeps_fit for each, fit in zip(questions, fits, strict=True)]
     residuals = np.hstack([*(near - fit for fit in fits), far])
-    starts, thin = near.shape[1] * np.arange(1, len(questions) + 1), np.ascontiguousarray(basis.T)
+    starts = near.shape[1] * np.arange(1, len(questions) + 1)
+    effects_of = _moved_effects(design.columns[order], basis, residuals)
 
     def statistic(orders: Ints) -> Floats:
-        # The thin basis is permuted instead of the data, so one product serves a whole block.
-        moved = thin.take(places_of(orders), axis=1).reshape(-1, n) @ residuals
-        *own, common = np.split(moved.reshape(effects, len(orders), -1).swapaxes(0, 1), starts, axis=2)
+        *own, common = np.split(effects_of(orders), starts, axis=2)
         shared, found = common @ common.mT, []
         for question, part, fit, total in zip(questions, own, kept, totals, strict=True):
             whole = part + fit
@@ -98,3 +100,29 @@ def randomise(
         )
     )
     return [list(islice(nulls, each.count)) for each in questions]
+
+
+def _moved_effects(columns: Floats, basis: Floats, residuals: Floats) -> Callable[[Ints], Floats]:
+    """Gives `basis.T @ residuals[order]` for a block of orders, from one product. The residuals are centred."""
+    (n, effects), thin = basis.shape, np.ascontiguousarray(basis.T)
+
+    def dense(orders: Ints) -> Floats:
+        moved = thin.take(places_of(orders), axis=1).reshape(-1, n) @ residuals
+        return moved.reshape(effects, len(orders), -1).swapaxes(0, 1)
+
+    if _SPARSE_COST * np.count_nonzero(columns) + columns.shape[1] * effects > 0.8 * basis.size:
+        return dense
+    # With many groups the model's own columns are mostly zeros, which its orthonormal basis is not.
+    lengths = np.linalg.norm(columns, axis=0)
+    columns = columns[:, lengths > 0] / lengths[lengths > 0]
+    mixing, cells = np.linalg.lstsq(centre(columns)[1], basis, rcond=1e-4)[0].T, sparse.csr_array(columns.T)
+    if np.abs(centre(columns)[1] @ mixing.T - basis).max() > 1e-12 or np.abs(mixing).max() > 1e4:
+        return dense  # nearly alike columns would cost digits
+
+    def by_cells(orders: Ints) -> Floats:
+        ends = np.append(0, np.cumsum(np.tile(np.diff(cells.indptr), len(orders))))
+        entries = np.tile(cells.data, len(orders)), orders.take(cells.indices, axis=1).ravel(), ends
+        sums = sparse.csr_array(entries, shape=(len(ends) - 1, n)) @ residuals
+        return np.asarray(mixing @ sums.reshape(len(orders), columns.shape[1], -1))
+
+    return by_cells

@@ -34,8 +34,19 @@ def _transformed(logs: Floats, power: float) -> Floats:
 def _best_power(logs: Floats) -> float:
     """With centred logarithms, the likeliest power is the one that leaves the least variance."""
     power, step = 0.3, 1e-3  # near the cube root, which suits most sums of squares
+    nudge = np.expm1(step * logs)
+    nudges = ((-step, -nudge / (1 + nudge)), (step, nudge))
+
+    def around(power: float) -> list[Floats]:
+        """The values at three powers, from one round of exponentials."""
+        if abs(power) < 2 * step:
+            return [_transformed(logs, power + each) for each in (-step, 0, step)]
+        here = np.expm1(power * logs)
+        below, above = ((here + (here + 1) * factor) * (1 / (power + each)) for each, factor in nudges)
+        return [below, here * (1 / power), above]
+
     for _ in range(20):  # Newton's method; the logarithm of the variance is convex in the power
-        below, here, above = (_log_variance(_transformed(logs, power + each)) for each in (-step, 0, step))
+        below, here, above = map(_log_variance, around(power))
         change = step * (below - above) / (2 * max(below - 2 * here + above, 1e-14))
         before, power = power, min(max(power + min(max(change, -0.5), 0.5), -_LARGEST_POWER), _LARGEST_POWER)
         if abs(power - before) < 1e-3:  # the next step would be about the square of this one
