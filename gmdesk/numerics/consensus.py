@@ -23,9 +23,9 @@ class Fits:
     maps: Floats
     targets: Floats
 
-    def back(self, row: int, points: Floats) -> Floats:
-        """Points beside a fitted specimen, in that specimen's own coordinates."""
-        return np.asarray((points - self.targets[row]) @ np.linalg.inv(self.maps[row]) + self.origins[row])
+    def back(self, points: Floats) -> Floats:
+        """Points beside each fitted specimen, in that specimen's own coordinates."""
+        return np.asarray((points - self.targets) @ np.linalg.inv(self.maps) + self.origins)
 
 
 @dataclass(frozen=True, eq=False)

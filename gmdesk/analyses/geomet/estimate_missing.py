@@ -11,13 +11,12 @@ from gmdesk.core.arrays import Bools, Floats
 from gmdesk.core.errors import InputError
 from gmdesk.core.landmarks import DEFAULT_SET
 from gmdesk.core.options import Choice, Flag, Group
-from gmdesk.core.parallel import in_parallel
 from gmdesk.core.progress import Progress, stage
 from gmdesk.core.report import Finding, Fix, Plot, Report, Table, finding, matrix, shares, texts
 from gmdesk.core.words import count, listing
 from gmdesk.figures.specimen_shapes import Marked, SpecimenPlot
 from gmdesk.numerics.consensus import can_fit, fit_onto, lengths, present
-from gmdesk.numerics.missing_landmarks import FEWEST_FOR_REGRESSION
+from gmdesk.numerics.missing_landmarks import FEWEST_FOR_REGRESSION, in_stacks
 
 MOST_LANDMARKS = 1500
 _SPLINE_NEEDS = "the spline needs another specimen{} with the landmark, and {} others that are not in one {}"
@@ -72,9 +71,10 @@ class EstimateMissing(Analysis):
         codes = cases.groups(self.group).codes if self.group else np.full(len(cases), -1)
         work = Estimating(raw.landmarks, measured, codes, self.weight_by_size)
         gaps, completed = ~present(measured), measured.copy()
-        if rows := np.flatnonzero(gaps.any(axis=1)).tolist():
-            completed[rows] = in_parallel(
-                lambda row: work.completed(self.method, row, measured[row]), rows, len(rows), stage(progress, 0, 0.4)
+        if len(rows := np.flatnonzero(gaps.any(axis=1))):
+            lacking = measured[rows]
+            completed[rows] = in_stacks(
+                lambda stack: work.completed(self.method, rows[stack], lacking[stack]), lacking, stage(progress, 0, 0.4)
             )
         made, failed = gaps & present(completed), ~present(completed)
         if not made.any() and (failed & ~failed.all(axis=1, keepdims=True)).any():

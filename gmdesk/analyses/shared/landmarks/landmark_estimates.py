@@ -55,22 +55,23 @@ class Estimating:
         partners[list(self.landmarks.widowed)] = -1
         return partners
 
-    def completed(self, method: str, row: int, points: Floats, hidden: Bools | None = None) -> Floats:
+    def completed(self, method: str, rows: Ints, points: Floats, hidden: Bools | None = None) -> Floats:
         """Where landmarks were `hidden` for a trial, nothing is learnt from the specimen itself."""
-        donors, without = self.donors[int(self.codes[row])], -1 if hidden is None else row
-        if method == "regression":
-            return by_regression(donors, points, without, hidden)
-        if method == "mean":
-            return by_mean(donors.reference(without), points)
-        if method != "spline":
-            points = by_mirroring(self.partners, points)
-        return points if method == "mirror" else by_spline(donors.reference(without), points)
+        points = by_mirroring(self.partners, points) if method.startswith("mirror") else points.copy()
+        without, wanted = (np.full(len(rows), -1), ~present(points)) if hidden is None else (rows, hidden)
+        for code in set(self.codes[rows].tolist()) if method != "mirror" else ():
+            donors, own = self.donors[code], self.codes[rows] == code
+            if method == "regression":
+                points[own] = by_regression(donors, points[own], without[own], wanted[own])
+            else:
+                points[own] = (by_mean if method == "mean" else by_spline)(donors.references(without[own]), points[own])
+        return points
 
     def coinciding(self) -> list[tuple[int, int]]:
         """Landmarks that the spline takes as one, in any of the references that are used."""
         pairs: set[tuple[int, int]] = set()
         for code in set(self.codes.tolist()):
-            reference = self.donors[code].reference()
+            (reference,) = self.donors[code].references(np.array([-1]))
             if len(known := np.flatnonzero(present(reference))):
                 pairs |= set(zip(known[places(reference[known])].tolist(), known.tolist(), strict=True))
         return sorted((a, b) for a, b in pairs if a != b)
