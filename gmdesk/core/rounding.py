@@ -119,7 +119,7 @@ def sentence(finding: Finding, decimal: DecimalMark = ".") -> str:
 
 def unbroken(text: str) -> str:
     """So that no line ends in the middle of 'p < 0.001'."""
-    return re.sub(r"\b(p|df) ([<=]) ", "\\1\u00a0\\2\u00a0", text)
+    return re.sub(r"\b(\w\w?) ([<=]) ", "\\1\u00a0\\2\u00a0", text).replace("± ", "±\u00a0")
 
 
 def tick_label(value: float, extent: float, decimal: DecimalMark = ".") -> str:

@@ -15,7 +15,7 @@ from gmdesk.core.spelling import DecimalMark
 WARNING = "#e69f00"
 ERROR = "#d5361e"
 _INK_SHARES = {INK: 1.0, MUTED: 0.6, FAINT: 0.2, PAPER: 0.0}
-_ON_DARK = {"#0072b2": "#1a88cc", "#882255": "#d6447f", "#7060c8": "#8878e0", "#000000": "#f0f0f0"}
+_ON_DARK = {"#0072b2": "#1a88cc", "#882255": "#d6447f", "#7060c8": "#8878e0"}
 
 
 def settings() -> QSettings:

@@ -75,3 +75,8 @@ def test_every_group_colour_stands_out(darken):
     darken()
     paper = QApplication.palette().color(QPalette.ColorRole.Base).getRgb()
     assert min(contrast([colour(each).getRgb(), paper]) for each in COLOURS) > 3
+
+
+def test_black_stays_black_for_the_numbers_on_a_heat_map(darken):
+    darken()
+    assert colour("#000000").lightness() == 0

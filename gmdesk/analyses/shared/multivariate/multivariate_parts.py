@@ -65,7 +65,8 @@ def pair_fields(names: Sequence[str], pairs: Iterable[tuple[int, int]]) -> list[
 
 
 def arrangements(null: Null) -> str:
-    return f"all {len(null.values):,} arrangements" if null.exact else f"{len(null.values):,} permutations"
+    """No comma parts the thousands, since it may stand beside decimal commas."""
+    return f"all {len(null.values)} arrangements" if null.exact else f"{len(null.values)} permutations"
 
 
 def permutation_finding(null: Null) -> Finding:
