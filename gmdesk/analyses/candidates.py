@@ -30,7 +30,7 @@ def candidates(kind: Option, sheet: Sheet) -> list[str]:
         return sets
     if isinstance(kind, Key):
         return [column.name for column in sorted(sheet.with_row_names, key=lambda c: c.kind == "number") if column.name]
-    in_sets = {column_id for each in sheet.landmark_sets for column_id in each.column_ids}
+    in_sets = sheet.in_sets
     if isinstance(kind, Role):  # individuals have too many names to pass for groups
         return [c.name for c in sheet.with_row_names if c.name and c.id not in in_sets]
     if isinstance(kind, Terms | NumberOrGroup):

@@ -214,7 +214,7 @@ def _columns(kind: Variables, sheet: Sheet, pool: list[str], selected: bool, gro
 
 def _outcome(sheet: Sheet, selected: Sequence[Column]) -> str | None:
     """A column with two values: a selected one, or else any. Failing that, groups to choose two from, or counts."""
-    in_sets = {column_id for each in sheet.landmark_sets for column_id in each.column_ids}
+    in_sets = sheet.in_sets
     usable = [c for c in (*reversed(selected), *sheet.columns) if c.kind != "text" and c.id not in in_sets]
     two = (c for c in usable if (c.kind == "group" or has_codes(c)) and len(c.groups.levels) == 2)
     return next((c.name for c in chain(two, (c for c in usable if c.kind == "group"), usable)), None)

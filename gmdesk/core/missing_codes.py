@@ -66,7 +66,7 @@ def _without_slips(values: Floats) -> Floats:
 
 def coded_columns(sheet: Sheet) -> list[Column]:
     """Landmarks are not among them: a coordinate may be anything."""
-    in_sets = {column_id for each in sheet.landmark_sets for column_id in each.column_ids}
+    in_sets = sheet.in_sets
     return [column for column in sheet.columns if column.id not in in_sets and suspected_codes(column)]
 
 

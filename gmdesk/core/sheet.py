@@ -89,6 +89,11 @@ class Sheet:
     def by_id(self) -> dict[str, Column]:
         return {column.id: column for column in self.with_row_names}
 
+    @cached_property
+    def in_sets(self) -> frozenset[str]:
+        """The ids of the columns that hold coordinates."""
+        return frozenset[str]().union(*(each.id_set for each in self.landmark_sets))
+
     @property
     def with_row_names(self) -> tuple[Column, ...]:
         return self.columns if self.row_names is None else (self.row_names, *self.columns)

@@ -169,8 +169,8 @@ def _because(reason: str) -> str:
 
 def _confidence(result: Result, decimal: DecimalMark) -> str:
     report, level = result.report, result.analysis.options().get("confidence")
-    has_intervals = any(re.search(r"\bCI\b", field.name) for table in report.tables for field in table.fields)
-    if not (level and has_intervals) or f"{100 * level:g}%" in report.method:
+    intervals = (re.search(r"\bCI\b", field.name) for table in report.tables for field in table.fields)
+    if not (level and any(intervals)) or f"{100 * level:g}%" in report.method:
         return ""
     return f"Confidence intervals were at the {100 * level:g}% level".replace(".", decimal) + "."
 

@@ -43,7 +43,7 @@ def one_word(text: str) -> str:
 def left_behind(sheet: Sheet, sets: Sequence[LandmarkSet], names: Iterable[str] = ()) -> list[str]:
     """Says which columns the format had no place for."""
     kept = set(names)
-    in_a_set = {column_id for each in sheet.landmark_sets for column_id in each.column_ids}
+    in_a_set = sheet.in_sets
     lost = [column.name for column in sheet.columns if column.name not in kept and column.id not in in_a_set]
     lost += [each.name for each in sheet.landmark_sets if each not in sets]
     return [f"This format has no place for {listing(lost)}."] * bool(lost)

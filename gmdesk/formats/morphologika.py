@@ -87,7 +87,7 @@ def _group(specimens: list[Configuration], words: list[str]) -> list[str]:
 
 def write(sheet: Sheet, stream: BinaryIO, progress: Progress) -> list[str]:
     main, points = main_set(sheet)
-    in_sets = {column_id for each in sheet.landmark_sets for column_id in each.column_ids}
+    in_sets = sheet.in_sets
     labels = [column for column in sheet.columns if column.id not in in_sets]
     names = [one_line(sheet.row_name(row)).lstrip("'[") or "?" for row in range(len(sheet))]
     lines = ["[individuals]", str(len(sheet)), "[landmarks]", str(main.count), "[dimensions]", str(main.dimension)]

@@ -91,9 +91,13 @@ def _front_window() -> MainWindow | None:
 def warm(window: MainWindow) -> None:
     """Once the grid is painted, loads what the first paste and the first result will need."""
     sys.setswitchinterval(_SECONDS_FOR_A_THREAD)
-    collect_garbage_here(QApplication.instance() or window, lambda: any(each.workspace.jobs.tasks for each in WINDOWS))
+    collect_garbage_here(QApplication.instance() or window, _is_busy)
     window.workspace.jobs.warm()
     in_turns(window, _loading(window))
+
+
+def _is_busy() -> bool:
+    return any(each.workspace.jobs.tasks or each.files.saving.writer.pending for each in WINDOWS)
 
 
 def _loading(window: MainWindow) -> Iterator[object]:

@@ -1,8 +1,18 @@
 """Fusion, made legible in dark themes."""
 
+from functools import cache
+
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPalette
-from PySide6.QtWidgets import QProxyStyle, QStyle, QStyleOption, QStyleOptionComplex, QWidget
+from PySide6.QtWidgets import (
+    QApplication,
+    QProxyStyle,
+    QStyle,
+    QStyleFactory,
+    QStyleOption,
+    QStyleOptionComplex,
+    QWidget,
+)
 
 from gmdesk.core.marks import INK
 from gmdesk.gui.look import colour, is_dark, on_paper
@@ -55,6 +65,19 @@ class LegibleFusion(QProxyStyle):
             painter.fillRect(handle.adjusted(2, 2, -2, -2), colour(INK, 0.3))
         elif control == QStyle.ComplexControl.CC_ComboBox and option.state & _FOCUS and is_dark():
             _outline(painter, option, _accent(option))
+
+
+def use_plain_style(view: QWidget) -> None:
+    """For a view of many cells. Qt would call into Python for each one, which makes a repaint a third slower."""
+    if isinstance(view.style(), LegibleFusion):
+        view.setStyle(_plain_fusion())
+
+
+@cache
+def _plain_fusion() -> QStyle:
+    style = QStyleFactory.create("Fusion")
+    style.setParent(QApplication.instance())  # it must outlive its widgets
+    return style
 
 
 def _accent(option: QStyleOption) -> QColor:

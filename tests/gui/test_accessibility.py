@@ -146,8 +146,8 @@ def test_results_with_every_kind_of_figure(app):
         view.setWindowTitle(name)
         view.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         view.setUpdatesEnabled(False)
-        view.show()
         app.wait()
+        view.show()
         for index in fresh.values() or [0]:
             view.plot_tabs.setCurrentIndex(index)
             found += faults(view)

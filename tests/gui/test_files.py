@@ -82,7 +82,7 @@ def test_save_export_and_open_again(app, tmp_path):
     assert cells(gmdesk.read(tmp_path / "trees.xlsx")) == cells(app.sheet)
     app.window.files.open([tmp_path / "Žďár.gmdesk"])
     other = WINDOWS[-1]
-    app.qtbot.waitUntil(lambda: other.results.current and not other.workspace.jobs.tasks, timeout=60_000)
+    app.qtbot.waitUntil(lambda: bool(other.results.current) and not other.workspace.jobs.tasks, timeout=60_000)
     assert (other is not app.window, other.results.current.finding.text()) == (True, finding)
 
 

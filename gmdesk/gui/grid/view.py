@@ -15,6 +15,7 @@ from gmdesk.gui.grid.headers import ColumnHeader, RowHeader
 from gmdesk.gui.grid.model import SheetModel
 from gmdesk.gui.look import shown_decimal
 from gmdesk.gui.tab_order import move_focus
+from gmdesk.gui.theme import use_plain_style
 from gmdesk.gui.workspace import Workspace
 from gmdesk.project.edits import set_cell
 
@@ -48,6 +49,7 @@ class Grid(QTableView):
         self._workspace = workspace
         self.cells = SheetModel(self._document.sheet, self, self._type)
         self.setAccessibleName("Sheet")
+        use_plain_style(self)
         self.setHorizontalHeader(ColumnHeader(self, self.cells))
         self.setVerticalHeader(RowHeader(self, self.cells))
         self.setModel(self.cells)

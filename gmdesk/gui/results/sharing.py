@@ -20,6 +20,7 @@ from gmdesk.gui.jobs import Task
 from gmdesk.gui.look import WARNING, shown_decimal
 from gmdesk.gui.system_clipboard import write_clipboard
 from gmdesk.gui.workspace import Workspace
+from gmdesk.project.project import Project
 from gmdesk.project.result import Result
 
 _COMMANDS = {"posix": "As a command"}
@@ -52,16 +53,23 @@ class Sharing:
         ask_save_path(self._workspace.window, "Save a report", name, REPORT_FORMATS, chosen)
 
     def save_report(self, path: Path, result_id: str = "") -> None:
-        workspace, title = self._workspace, "" if result_id else self._title()
-        sections = list(map(self._section, self._results(result_id)))
-        task = Task(f"Writing {path.name}", partial(offer_to_open, workspace, path), workspace.banner.complain)
-        workspace.jobs.start(task, partial(write_report, sections, path, title=title, decimal=shown_decimal()))
+        def write(sections: list[Section]) -> None:
+            task = Task(doing, partial(offer_to_open, workspace, path), workspace.banner.complain)
+            workspace.jobs.start(task, partial(write_report, sections, path, title=title, decimal=shown_decimal()))
+
+        workspace, title, doing = self._workspace, "" if result_id else self._title(), f"Writing {path.name}"
+        sections = map(partial(self._section, self._document.project), self._results(result_id))
+        # Telling which results are stale goes over their sheets.
+        workspace.jobs.start_beside(Task(doing, write, workspace.banner.complain), partial(list, sections))
 
     def ask_print(self, result_id: str) -> None:
         if not (result_id and (results := self._results(result_id))):
             self._workspace.banner.complain(InputError("There is no result to print; run an analysis first."))
             return
-        printing.ask_to_print(self._workspace, partial(printable_report, self._section(results[0]), shown_decimal()))
+        printing.ask_to_print(
+            self._workspace,
+            partial(printable_report, self._section(self._document.project, results[0]), shown_decimal()),
+        )
 
     def copy_rerun(self, result_id: str, language: str) -> None:
         """It reads the project file, the only one that has the sheet's edits, exclusions and settings."""
@@ -99,8 +107,7 @@ class Sharing:
             return None
         return Origin(path.resolve(), ReadOptions(sheet=sheet.name)) if path.is_file() else None
 
-    def _section(self, result: Result) -> Section:
-        project = self._document.project
+    def _section(self, project: Project, result: Result) -> Section:
         sheet, stale, origin = project.sheet(result.sheet_id), project.is_stale(result), self._origin(result)
         rerun = ""
         if not stale and (origin or not result.analysis.reads_sheet):

@@ -48,7 +48,7 @@ class Average(Transform):
             return {**values, "repeats": None}
         if (keys := guess_keys(sheet)).specimen:
             return {**values, "factors": (keys.specimen, *keys.within), "repeats": None}
-        in_sets = {column_id for each in sheet.landmark_sets for column_id in each.column_ids}
+        in_sets = sheet.in_sets
         numbers = [each.name for each in selected or sheet.columns if each.kind == "number" and each.id not in in_sets]
         repeats = tuple(side_by_side(sheet, numbers))
         return {**values, "factors": None if repeats else values["factors"], "repeats": repeats or None}

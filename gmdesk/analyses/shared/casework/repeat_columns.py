@@ -49,7 +49,7 @@ class Keys:
 def guess_keys(sheet: Sheet) -> Keys:
     """The specimen is the column whose rows have nearly the same measurements. Names and the design also tell."""
     sheet = sheet.take(np.arange(_MOST_ROWS)) if len(sheet) > _MOST_ROWS else sheet
-    in_sets = {column_id for each in sheet.landmark_sets for column_id in each.column_ids}
+    in_sets = sheet.in_sets
     columns = [column for column in sheet.with_row_names if column.name and column.id not in in_sets]
     columns = columns if len(columns) <= 2 * _MOST_COLUMNS else [*columns[:_MOST_COLUMNS], *columns[-_MOST_COLUMNS:]]
     keys = [carried_down(each) for at, each in enumerate(columns) if _may_be_a_key(each, at)][:_MOST_CANDIDATES]
@@ -63,7 +63,7 @@ def guess_keys(sheet: Sheet) -> Keys:
 
 def are_repeats(sheet: Sheet, specimen: Column) -> bool:
     """Whether the rows that share a value of this column look like repeats of one specimen."""
-    in_sets = {column_id for each in sheet.landmark_sets for column_id in each.column_ids}
+    in_sets = sheet.in_sets
     evidence = _evidence(sheet, [column for column in sheet.columns if column.id not in in_sets], ())
     names, sizes = specimen.groups.names, specimen.groups.sizes
     numbered = all(any(map(str.isdigit, name)) for name in names)  # Pan and Homo are no specimens
