@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Sequence
+from itertools import compress
 from typing import Literal
 
 import numpy as np
@@ -17,24 +18,29 @@ MARKS: dict[str, DecimalMark] = {"point": ".", "comma": ","}
 
 UNKNOWN = ("", "?")  # missing in every kind of column
 _NO_NUMBER = frozenset((*UNKNOWN, "na", "n/a", "n.a.", "nan", "null", ".", "-", "--", "–", "—", "#n/a", "#null!"))
+_GAPS = _NO_NUMBER | {"NA", "NaN"}
 
-_SIMPLE = re.compile(r"[+-]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][+-]?[0-9]{1,3})?")
+_SIMPLE = re.compile(r"[+-]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][+-]?[0-9]+)?")
 _GROUPED = re.compile(r"([+-]?[1-9][0-9]{0,2}([ ,.'’])[0-9]{3}(?:\2[0-9]{3})*)(?:(?!\2)[.,]([0-9]+))?")
 # 1,310 and 1.310 are the only spellings that mean different numbers in different countries.
 _TWO_READINGS = re.compile(r"^[+\-−]?[1-9][0-9]{0,2}[.,][0-9]{3}$", re.MULTILINE)
 # 007, 1E5 and a 17-digit catalogue number would each be another text if they became numbers.
-IDENTIFIER = re.compile(r"^(?:0[0-9]+|[0-9]+[eE][0-9]+|[0-9]{16,})$", re.MULTILINE)
+_IDENTIFIER = "(?:0[0-9]+|[0-9]++[eE][0-9]+|[0-9]{16,})"
 _LETTER = re.compile("[a-df-zA-DF-Z]")
 _PLAIN_CHARACTERS = str.maketrans("", "", "0123456789.,+-eE\n")
 
 
 def means_missing(text: str) -> bool:
     """Whether text in a number column is a usual sign for 'not measured' rather than a mistake."""
-    return text.casefold() in _NO_NUMBER
+    return len(text) < 10 and text.casefold() in _NO_NUMBER
 
 
 def is_identifier(text: str) -> bool:
-    return IDENTIFIER.fullmatch(text) is not None
+    return re.fullmatch(_IDENTIFIER, text) is not None
+
+
+def count_identifiers(lines: str) -> int:
+    return len(re.findall(rf"\n{_IDENTIFIER}(?=\n)", f"\n{lines}\n"))
 
 
 def has_two_readings(text: str) -> bool:
@@ -67,6 +73,10 @@ def parse_numbers(texts: Sequence[str], decimal: DecimalMark = ".") -> Floats:
     for start in range(0, len(texts), 2048):
         block = texts[start : start + 2048]
         plain = _parse_plain(block, decimal)
+        if plain is None and not _GAPS.isdisjoint(block):  # one gap must not slow a whole block
+            filled = [text not in _GAPS for text in block]
+            plain = np.full(len(block), np.nan)
+            plain[filled] = parse_numbers(list(compress(block, filled)), decimal)
         values[start : start + 2048] = [parse_number(t, decimal) for t in block] if plain is None else plain
     return values
 
@@ -84,8 +94,8 @@ def _parse_plain(texts: Sequence[str], decimal: DecimalMark) -> Floats | None:
 
 def marks_shown(joined: str) -> tuple[set[DecimalMark], str | None]:
     """The decimal marks that these lines prove, and one line that could be read either way."""
-    proven = {mark for mark, proof in _PROOFS.items() if mark in joined and proof.search(joined)}
     # A pattern that starts with a fixed character is searched several times quicker.
+    proven = {mark for mark, proof in _PROOFS.items() if mark in joined and proof.search("\n" + joined)}
     ends_so = any(re.search(rf"\{mark}[0-9]{{3}}$", joined, re.MULTILINE) for mark in _PROOFS if mark in joined)
     doubtful = _TWO_READINGS.search(joined) if ends_so else None
     return proven, doubtful[0] if doubtful else None
@@ -95,7 +105,7 @@ def _proof(mark: str, other: str) -> re.Pattern[str]:
     mark, other = re.escape(mark), re.escape(other)
     decimals = rf"(?![1-9][0-9]{{0,2}}{mark}[0-9]{{3}}$)[0-9]*{mark}[0-9]+(?:[eE][+-]?[0-9]+)?"
     after_thousands = rf"[0-9]{{1,3}}(?:[{other} '’\u00a0\u202f][0-9]{{3}})+{mark}[0-9]+"
-    return re.compile(rf"^[+\-−]?(?:{decimals}|{after_thousands})$", re.MULTILINE)
+    return re.compile(rf"\n[+\-−]?(?:{decimals}|{after_thousands})$", re.MULTILINE)
 
 
 _PROOFS: dict[DecimalMark, re.Pattern[str]] = {".": _proof(".", ","), ",": _proof(",", ".")}

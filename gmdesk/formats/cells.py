@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -13,8 +14,8 @@ from gmdesk.core.column import Column, Kind
 from gmdesk.core.errors import AmbiguousInput
 from gmdesk.core.lazy import pandas
 from gmdesk.core.spelling import (
-    IDENTIFIER,
     DecimalMark,
+    count_identifiers,
     decimal_question,
     marks_shown,
     means_missing,
@@ -30,6 +31,7 @@ _ID_HEADER = re.compile(
 )
 # A unit is dropped only if it is the same in every cell.
 _WITH_UNIT = re.compile(r"[-−0-9.,]*[0-9]( ?(?:[mcµ]m|k?g|cc|ml)[²³]?| m|°)")
+FEW_ROWS = 5000  # pandas would not make up for the time that it takes to load
 _SAMPLE = 20_000
 _FRACTION = re.compile(r"[0-9][.,][0-9]")
 
@@ -94,27 +96,30 @@ class Cells:
     def column(self, kind: Kind | None = None, keep_spellings: bool = True) -> Column:
         """A number's spelling, such as 1.10, shows again if its column becomes text."""
         kind, texts = kind or self.kind, self.texts
-        wanted = (
-            range(len(texts)) if keep_spellings or kind != "number" else np.flatnonzero(np.isnan(self.numbers)).tolist()
-        )
-        kept = [index for index in wanted if texts[index]]
-        code_of = np.zeros(len(texts), np.int32)
-        code_of[kept] = np.arange(1, len(kept) + 1)
-        return Column(self.name, kind, self.numbers[self.codes], code_of[self.codes], ("", *(texts[i] for i in kept)))
+        kept = np.isnan(self.numbers) | (keep_spellings or kind != "number")
+        if "" in texts:
+            kept &= np.array(texts, object) != ""
+        code_of = np.where(kept, kept.cumsum(dtype=np.int32), 0)
+        own = ("", *compress(texts, kept.tolist()))
+        return Column(self.name, kind, self.numbers[self.codes], code_of[self.codes], own)
 
 
 def _distinct(cells: Objects) -> tuple[Ints, Objects]:
     """Looking for repeats among a million numbers that have hardly any would cost more than it saves."""
     if len(cells) > 10 * _SAMPLE and len(set(cells[:: len(cells) // _SAMPLE][:_SAMPLE].tolist())) > 0.98 * _SAMPLE:
         return np.arange(len(cells)), cells
-    codes, distinct = pandas.factorize(cells)
-    return codes, np.asarray(distinct)
+    if len(cells) > FEW_ROWS:
+        codes, distinct = pandas.factorize(cells)
+        return codes, np.asarray(distinct)
+    rows = np.arange(len(cells))
+    first = np.fromiter(map(dict[object, int]().setdefault, cells.tolist(), range(len(cells))), np.intp, len(cells))
+    return (first == rows).cumsum()[first] - 1, cells[first == rows]
 
 
 def _mostly_identifiers(lines: str) -> bool:
     """One 05 among decimals is a slip of the finger."""
-    found = len(
-        IDENTIFIER.findall(lines[:5000].rpartition("\n")[0] if len(lines) > 5000 and _FRACTION.search(lines) else lines)
+    found = count_identifiers(
+        lines[:5000].rpartition("\n")[0] if len(lines) > 5000 and _FRACTION.search(lines) else lines
     )
     return found > 0 and found >= len(_FRACTION.findall(lines[:5000]))
 

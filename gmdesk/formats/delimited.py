@@ -6,8 +6,9 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from itertools import repeat
+from itertools import islice, repeat
 from typing import BinaryIO
 
 import numpy as np
@@ -16,18 +17,19 @@ from gmdesk.core.arrays import Objects
 from gmdesk.core.column import Column
 from gmdesk.core.errors import AmbiguousInput, InputError
 from gmdesk.core.lazy import pandas
-from gmdesk.core.limits import require_cells
-from gmdesk.core.progress import Progress, stage, tracked
+from gmdesk.core.limits import MAX_CELLS, require_cells
+from gmdesk.core.progress import Progress, silent, stage, tracked
 from gmdesk.core.sheet import Sheet
 from gmdesk.core.spelling import DecimalMark, means_missing, parse_number
 from gmdesk.core.words import quoted
 from gmdesk.formats import morphoj
+from gmdesk.formats.cells import FEW_ROWS
 from gmdesk.formats.inert_text import for_text_file, inert
-from gmdesk.formats.layout import find_layout, names_rows
+from gmdesk.formats.layout import ROWS_LOOKED_AT, find_layout, names_rows
 from gmdesk.formats.source import SEPARATORS, Source
 from gmdesk.formats.table import sheet_from_grid
 
-_ROWS_AT_ONCE = 50_000
+_ROWS_AT_ONCE, _CELLS_AT_ONCE = 50_000, 1_000_000
 _LIKELY_DECIMAL: dict[str, DecimalMark] = {",": ".", ";": ",", "\t": ".", " ": ".", "|": ".", "\x1f": "."}
 
 
@@ -39,11 +41,10 @@ def read(source: Source) -> Sheet:
     if declared := re.match(r'"?sep=(.)"?[,;\t]*\n', text):  # Excel's own hint
         text, separator = text[declared.end() :], separator or declared[1]
     separator = separator or find_separator(text)
-    grid = split(text, separator)
-    source.progress(0.4)
+    grid = split(text, separator, progress=stage(source.progress, 0, 0.5))
     grid = _with_header_over_its_columns(grid, text, separator, options.header)
     likely = _LIKELY_DECIMAL.get(separator)
-    sheet = sheet_from_grid(source.path.stem, grid, options, likely, progress=stage(source.progress, 0.4, 1))
+    sheet = sheet_from_grid(source.path.stem, grid, options, likely, progress=stage(source.progress, 0.5, 1))
     name = next((key for key, sign in SEPARATORS.items() if sign == separator), separator)
     sheet = replace(sheet, read_as=f"encoding {source.encoding}, separator {name}, {sheet.read_as}")
     return morphoj.with_landmarks(sheet, options.dimensions)
@@ -85,7 +86,7 @@ def _is_value(text: str) -> bool:
     return means_missing(text.strip()) or not math.isnan(parse_number(text))
 
 
-def split(text: str, separator: str, quoting: bool = True) -> Objects:
+def split(text: str, separator: str, quoting: bool = True, progress: Progress = silent) -> Objects:
     """Rows x columns of strings, with short rows filled up."""
     if "\0" in text:
         raise InputError(
@@ -93,6 +94,9 @@ def split(text: str, separator: str, quoting: bool = True) -> Objects:
         )
     if not text or text.isspace():
         return np.empty((0, 0), object)
+    if not (quoting and '"' in text) and (plain := _split_plain(text, separator)) is not None:
+        require_cells(len(plain) - 1, plain.shape[1])
+        return plain
     if quoting and f'{separator}"' in text and separator != " ":
         text = _with_ditto_marks_quoted(text, separator)
     content = text.encode(errors="replace")
@@ -104,9 +108,10 @@ def split(text: str, separator: str, quoting: bool = True) -> Objects:
     if quoting and b'"' in content and any(line.count(b'"') % 2 for line in lines):
         width = max(width, _widest_row(text, separator))
     require_cells(len(lines) - 1, width)
+    rows, blocks = len(lines), []
     del lines
     try:
-        frame = pandas.read_csv(
+        for frame in pandas.read_csv(
             io.BytesIO(content),
             sep=r"\s+" if separator == " " else separator,
             header=None,
@@ -118,12 +123,34 @@ def split(text: str, separator: str, quoting: bool = True) -> Objects:
             skipinitialspace=True,
             quoting=csv.QUOTE_MINIMAL if quoting else csv.QUOTE_NONE,
             low_memory=False,
-        )
+            chunksize=_ROWS_AT_ONCE,
+        ):
+            blocks.append(frame.to_numpy(dtype=object))
+            progress(sum(map(len, blocks)) / rows)
     except pandas.errors.ParserError as error:
         row = re.search(r"string starting at row (\d+)", str(error))
         where = f"in row {int(row[1]) + 1} " if row else ""
         raise InputError(f"A quotation mark {where}is never closed, or the quotes do not pair up.") from None
-    return frame.to_numpy(dtype=object, copy=width == 1)  # a lone column would be a read-only view
+    return np.concatenate(blocks)
+
+
+def _split_plain(text: str, separator: str) -> Objects | None:
+    """Most tables need no parser, and pandas takes longer to load than they do to read.
+
+    It does better with long ones, since it keeps one string for all the cells of a column that are alike.
+    """
+    if len(text) > MAX_CELLS or text.count("\n") > FEW_ROWS:
+        return None
+    if separator == " " or "\r" in text or text.startswith("\ufeff"):
+        return None
+    lines = text.encode(errors="replace").decode().removesuffix("\n").split("\n")
+    if len(set(map(str.count, lines, repeat(separator)))) > 1:
+        return None
+    joined = separator.join(lines)
+    cells = joined.split(separator)
+    if joined.startswith(" ") or f"{separator} " in joined:
+        cells = [cell.lstrip(" ") for cell in cells]
+    return np.fromiter(cells, object, len(cells)).reshape(len(lines), -1)
 
 
 def _widest_row(text: str, separator: str) -> int:
@@ -136,7 +163,8 @@ def _widest_row(text: str, separator: str) -> int:
 
 def _with_ditto_marks_quoted(text: str, separator: str) -> str:
     """A quotation mark alone in a cell would swallow the rows up to the next one."""
-    alone = re.compile(rf'(?:^|(?<={re.escape(separator)}))"(?={re.escape(separator)}|$)', re.MULTILINE)
+    other = rf"[^{re.escape(separator)}\n]"
+    alone = re.compile(f'"(?<!{other}")(?!{other})')  # starting with the mark makes the search many times quicker
     if not alone.search(text):
         return text
     lines = text.split("\n")
@@ -149,14 +177,15 @@ def _with_ditto_marks_quoted(text: str, separator: str) -> str:
 
 def _with_header_over_its_columns(grid: Objects, text: str, separator: str, header: bool | None) -> Objects:
     """R writes no header field above its row names. With commas, a longer row may as well hide a decimal comma."""
-    if not grid.size or (named := find_layout(grid, header).header) is None:
+    widths: list[int] = []
+    with suppress(csv.Error):
+        rows = csv.reader(io.StringIO(text[:3_000_000]), delimiter=separator, skipinitialspace=True)
+        widths.extend(map(len, islice(rows, ROWS_LOOKED_AT)))
+    if not grid.size or set(widths) <= {0, grid.shape[1]}:
         return grid
-    start = io.StringIO(text[:3_000_000])
-    try:
-        rows = csv.reader(start, delimiter=separator, skipinitialspace=True)
-        fields = len(next((row for index, row in enumerate(rows) if index == named), grid[0]))
-    except csv.Error:
+    if (named := find_layout(grid, header).header) is None or named >= len(widths):
         return grid
+    fields = widths[named]
     longer = np.flatnonzero((grid[named + 1 :, fields:] != "").any(axis=1))
     if len(longer) and separator == ",":
         raise InputError(
@@ -183,7 +212,8 @@ def write(sheet: Sheet, stream: BinaryIO, progress: Progress, separator: str = "
 
 def rows_of(columns: Sequence[Column], length: int, progress: Progress) -> Iterator[tuple[str, ...]]:
     """Spelled block by block, since texts take ten times the memory of their numbers."""
-    for start in range(0, length, _ROWS_AT_ONCE):
-        rows = np.arange(start, min(start + _ROWS_AT_ONCE, length))
+    step = min(_ROWS_AT_ONCE, 500 + _CELLS_AT_ONCE // (len(columns) or 1))
+    for start in range(0, length, step):
+        rows = np.arange(start, min(start + step, length))
         part = stage(progress, start / length, (start + len(rows)) / length)
         yield from zip(*(column.take(rows).cells() for column in tracked(columns, part)), strict=True)

@@ -9,12 +9,13 @@ import numpy as np
 from gmdesk.core.arrays import Objects
 from gmdesk.core.spelling import means_missing, parse_number
 
-_ROWS_LOOKED_AT = 80
+ROWS_LOOKED_AT = 80
 _COLUMNS_LOOKED_AT = 120
 _NAMES_HEADER = re.compile(
     r"|#|id|ids|no\.?|nr\.?|name|names|label|row\.?names|(?:specimen|sample)(?:[ ._-]?(?:id|no\.?|name|number))?",
     re.IGNORECASE,
 )
+_ANNOTATED = re.compile(r"[(\[<>~≈ ]*[0-9][0-9.,]*(?:[-–][0-9.,]+)?[*?!+)\] ]*")
 _UNIT = re.compile(
     r"[(\[].*[)\]]|(?:[mckµ]?[mgl]|cc|in|ft|lbs?|px|deg|degrees|years?|yrs?|days?|s|°|%)[23²³]?|-", re.IGNORECASE
 )
@@ -34,11 +35,11 @@ def names_rows(header: str) -> bool:
 
 def is_annotated_number(text: str) -> bool:
     """Such as 181*, (139) or 375-400: no number, but no header either."""
-    return re.fullmatch(r"[(\[<>~≈ ]*[0-9][0-9.,]*(?:[-–][0-9.,]+)?[*?!+)\] ]*", text) is not None
+    return _ANNOTATED.fullmatch(text) is not None
 
 
 def find_layout(grid: Objects, header: bool | None = None) -> Layout:
-    cells = [[str(cell).strip() for cell in row] for row in grid[:_ROWS_LOOKED_AT, :_COLUMNS_LOOKED_AT].tolist()]
+    cells = [[str(cell).strip() for cell in row] for row in grid[:ROWS_LOOKED_AT, :_COLUMNS_LOOKED_AT].tolist()]
     filled = np.array([[bool(cell) for cell in row] for row in cells])
     numbers = np.array(
         [[is_annotated_number(cell) or not math.isnan(parse_number(cell)) for cell in row] for row in cells]

@@ -29,15 +29,15 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> Sheet:
-    text = source.text
+    text, splitting = source.text, stage(source.progress, 0, 0.5)
     if types_line := _TYPES_LINE.search(source.head):
-        grid = split(text[types_line.start() :], "\t", quoting=False)
+        grid = split(text[types_line.start() :], "\t", quoting=False, progress=splitting)
         if len(grid) < 2 or grid.shape[1] < 4:
             raise InputError("It lacks PAST's line of column names.")
         groups = {name.strip() for kind, name in grid[:2, 3:].T if kind.strip().lower() in ("group", "nominal")}
         colours, table = grid[2:, 0], grid[1:, 2:]
     else:
-        table, groups = split(text, "\t" if "\t" in source.head else " ", quoting=False), set()
+        table, groups = split(text, "\t" if "\t" in source.head else " ", quoting=False, progress=splitting), set()
         table[table == "."] = ""
         prefixed = [re.fullmatch(r"(?:_(\d+)_)?(.*)", name, re.DOTALL) for name in table[1:, 0]]
         colours = np.array([f"colour {match[1] or 0}" for match in prefixed if match], object)
@@ -46,7 +46,7 @@ def read(source: Source) -> Sheet:
     table, colours = _without_padding(table, colours)
     options = source.options.changed(row_names=True)
     has_commas = "," in "".join(table[1:200, 1:].ravel())  # PAST writes the system's mark and no thousands
-    likely, progress = MARKS["comma" if has_commas else "point"], stage(source.progress, 0.4, 1)
+    likely, progress = MARKS["comma" if has_commas else "point"], stage(source.progress, 0.5, 1)
     sheet = sheet_from_grid(source.path.stem, table, options, likely, progress=progress, layout=Layout(0, 1))
     columns = [replace(column, kind="group") if column.name in groups else column for column in sheet.columns]
     if not groups and len(set(colours)) > 1 and len(colours) == len(sheet):

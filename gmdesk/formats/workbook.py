@@ -12,13 +12,15 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from gmdesk.core.arrays import Objects
+from gmdesk.core.column import Column
 from gmdesk.core.errors import AmbiguousInput, InputError
-from gmdesk.core.lazy import python_calamine, xlsxwriter
+from gmdesk.core.lazy import python_calamine
 from gmdesk.core.limits import require_cells, require_unpacked_size
 from gmdesk.core.progress import Progress, tracked
 from gmdesk.core.sheet import Sheet
 from gmdesk.core.spelling import parse_number
 from gmdesk.core.words import listing, quoted, suggestion
+from gmdesk.formats.excel_output import MOST_LETTERS, new_workbook, write_text
 from gmdesk.formats.source import Source
 from gmdesk.formats.table import sheet_from_grid
 
@@ -101,21 +103,29 @@ def write(sheet: Sheet, stream: BinaryIO, progress: Progress) -> list[str]:
     columns = sheet.with_row_names
     if len(sheet) >= 2**20 or len(columns) > 2**14:
         raise InputError("Excel holds at most 1,048,575 rows and 16,384 columns; save this sheet as CSV.")
-    if any(len(text) > 32_767 for column in columns for text in column.texts):
+    if any(len(text) > MOST_LETTERS for column in columns for text in column.texts):
         raise InputError("A cell has more than the 32,767 characters that Excel holds; save this sheet as CSV.")
-    packed = io.BytesIO()  # XlsxWriter turns a full disk into an error of its own
-    book = xlsxwriter.Workbook(packed, {"in_memory": True})
-    page = book.add_worksheet(re.sub(r"[\[\]:*?/\\']", " ", sheet.name)[:31].strip() or None)
-    bold = book.add_format({"bold": True})
-    page.freeze_panes(1, int(sheet.row_names is not None))
-    for index, column in enumerate(tracked(columns, progress)):
-        page.write_string(0, index, column.name, bold)
-        values = column.values.tolist() if column.kind == "number" else [math.nan] * len(sheet)
-        for row, (value, text) in enumerate(zip(values, column.known_cells(), strict=True), 1):
-            if value == value:
-                page.write_number(row, index, value)
-            elif text:
-                page.write_string(row, index, text)
-    book.close()
+    packed = io.BytesIO()
+    with new_workbook(packed, len(sheet) * len(columns)) as book:
+        page = book.add_worksheet(re.sub(r"[\[\]:*?/\\']", " ", sheet.name)[:31].strip() or None)
+        bold = book.add_format({"bold": True})
+        page.freeze_panes(1, int(sheet.row_names is not None))
+        for index, column in enumerate(columns):
+            write_text(page, 0, index, column.name, bold)
+        rows = zip(tracked(range(1, len(sheet) + 1), progress), *map(_stored_cells, columns), strict=True)
+        for row, *cells in rows:
+            for index, cell in enumerate(cells):
+                if isinstance(cell, float):
+                    page.write_number(row, index, cell)
+                elif cell:
+                    write_text(page, row, index, cell)
     stream.write(packed.getbuffer())
     return []
+
+
+def _stored_cells(column: Column) -> list[float | str]:
+    if column.kind != "number":
+        return list(column.known_cells())
+    known = column.known()
+    pairs = zip(known.numbers.tolist(), known.codes.tolist(), strict=True)
+    return [number if number == number else known.texts[code] for number, code in pairs]

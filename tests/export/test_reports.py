@@ -129,8 +129,9 @@ def test_a_huge_table_is_cut_with_a_word_and_whole_in_excel(tmp_path, monkeypatc
     for suffix in ("pdf", "docx", "html"):
         write_report([result], path := tmp_path / f"a.{suffix}")
         assert "Cut short: these are the first 50 of 1,500 rows" in text_of(path)
-    for name, limit in (("MOST_ROWS", 1000), ("MOST_COLUMNS", 3), ("_MOST_CELLS_IN_MEMORY", 10)):
+    for name, limit in (("MOST_ROWS", 1000), ("MOST_COLUMNS", 3)):
         monkeypatch.setattr(excel, name, limit)
+    monkeypatch.setattr("gmdesk.formats.excel_output._MOST_CELLS_IN_MEMORY", 10)
     write_report([result], tmp_path / "a.xlsx")
     a, b, c, d = (np.array(rows[2:])[:, 1:] for rows in sheets_of(tmp_path / "a.xlsx")[1:])
     np.testing.assert_allclose(np.block([[a, b], [c, d]]), values, rtol=1e-15)

@@ -2,33 +2,29 @@
 
 import math
 import re
-import tempfile
 import textwrap
 from functools import cache
 from io import BytesIO
 from itertools import product
 from typing import Any
 
-import xlsxwriter
-
 from gmdesk.core.progress import Progress, stage
 from gmdesk.export.document import BOLD, Document, Paragraph, Picture, TableBlock, printable
+from gmdesk.formats.excel_output import MOST_LETTERS, new_workbook, write_text
 
 # Excel has 1,048,576 rows and 16,384 columns. A larger table goes on in further sheets.
 MOST_ROWS, MOST_COLUMNS = 1_048_000, 16_000
-_MOST_CELLS_IN_MEMORY = 500_000
-_MOST_LETTERS = 32_767
 _TEXT_WIDTH = 70  # in letters
 _ROW_PIXELS = 20
 _A4 = 9
+_ZEROS = str.maketrans("123456789", "0" * 9)
 
 
 def render(document: Document, progress: Progress) -> bytes:
     cells = [b.shown.rows * b.shown.columns if isinstance(b, TableBlock) else 0 for b in document.blocks]
     stream, total = BytesIO(), sum(cells) or 1
-    with tempfile.TemporaryDirectory(prefix="gmdesk-") as folder:
-        mode = "in_memory" if total <= _MOST_CELLS_IN_MEMORY else "constant_memory"
-        book = _Book(xlsxwriter.Workbook(stream, {mode: True, "tmpdir": folder, "use_zip64": True}), document)
+    with new_workbook(stream, total) as file:
+        book = _Book(file, document)
         for at, block in enumerate(document.blocks):
             if isinstance(block, Paragraph):
                 book.add_text(block)
@@ -36,7 +32,6 @@ def render(document: Document, progress: Progress) -> bytes:
                 book.add_picture(block)
             else:
                 book.add_table(block, stage(progress, sum(cells[:at]) / total, sum(cells[: at + 1]) / total))
-        book.file.close()
     return stream.getvalue()
 
 
@@ -44,6 +39,7 @@ class _Book:
     def __init__(self, file: Any, document: Document) -> None:
         self.file, self._layout = file, document.layout
         self._look = cache(lambda **properties: file.add_format(properties))
+        self._number_look = cache(lambda text: self._look(num_format=_pattern(text)))
         self._front, self._row = file.add_worksheet("Report"), 0
         self._front.set_column(0, 0, _TEXT_WIDTH)
         self._front.hide_gridlines(2)
@@ -103,8 +99,11 @@ class _Book:
                 if isinstance(value, str):
                     _write_text(page, line, at, value, None)
                 elif math.isfinite(value):
-                    pattern = _pattern(shown.text(row, column))
-                    page.write_number(line, at, value, self._look(num_format=pattern))
+                    text = shown.text(row, column)
+                    # Cells that differ only in their digits look alike, except for bounds such as < 0.001.
+                    page.write_number(
+                        line, at, value, self._number_look(text if text[0] in "<>" else text.translate(_ZEROS))
+                    )
                 elif math.isinf(value):
                     _write_text(page, line, at, shown.text(row, column), self._look(align="right"))
 
@@ -124,13 +123,7 @@ def _pattern(text: str) -> str:
 
 
 def _write_text(page: Any, row: int, column: int, text: str, look: Any) -> None:
-    """Never as a formula, a link or a number."""
     text = printable(text)
-    if len(text) > _MOST_LETTERS:
-        text = text[: _MOST_LETTERS - 15] + "… (cut short)"
-    if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take it for its own markup
-        page.write_rich_string(row, column, text[0], text[1], text[2:], *[look] * bool(look))
-    elif text:
-        page.write_string(row, column, text, look)
-    else:
-        page.write_blank(row, column, None, look)
+    write_text(
+        page, row, column, text[: MOST_LETTERS - 15] + "… (cut short)" if len(text) > MOST_LETTERS else text, look
+    )

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib
-from reportlab import platypus
+from reportlab import platypus, rl_config
 from reportlab.lib.colors import HexColor
 from reportlab.lib.enums import TA_RIGHT
 from reportlab.lib.styles import ParagraphStyle
@@ -30,6 +30,8 @@ _EAST_ASIAN = {"HeiseiKakuGo-W5": "shift_jis", "STSong-Light": "gbk", "HYGothic-
 _NUMBER = re.compile(r"-?[0-9.,]{1,14}%?")
 _SCALE = 0.92  # DejaVu is large for its size
 _MOST_ROWS_KEPT_TOGETHER = 25
+
+rl_config.useA85 = 0  # spelling pictures in ASCII takes longer than all the rest, and makes the file larger
 
 
 def render(document: Document, progress: Progress) -> bytes:
