@@ -15,9 +15,12 @@ _MOST_ROWS, _MOST_FIELDS = 40, 12
 
 
 def row_noun(result: Result) -> str:
-    """A row of counts stands for many specimens, and one of a side or a replicate for part of one."""
-    differs = any(map(result.analysis.options().get, ("counts", "weights", "table", "side", "replicate")))
-    return "row" if differs else result.analysis.row_noun
+    """A row of counts stands for many specimens, and one of a side, a replicate or a pair for part of one."""
+    analysis, options = result.analysis, result.analysis.options()
+    signs = ["counts", "weights", "table", "side", "replicate", "block"]
+    signs += ["individual"] * (options.get("samples") == "paired")
+    differs = any(options.get(name) and analysis.applies(name) for name in signs)
+    return "row" if differs else analysis.row_noun
 
 
 def rows_line(result: Result) -> str:

@@ -188,7 +188,8 @@ def test_the_order_of_rows_changes_nothing(name):
 @pytest.mark.parametrize("name", free_of("unit"))
 def test_the_unit_changes_nothing(name):
     analysis, sheet = setting(name)
-    small = compute(analysis, with_numbers(sheet, lambda column: column.numbers / 2**20))
+    condition = analysis.where or ""  # its numbers are in the old unit
+    small = compute(analysis, with_numbers(sheet, lambda c: c.numbers / (1 if f"{c.name} ==" in condition else 2**20)))
     assert small.rows_used == result_of(name).rows_used
     np.testing.assert_allclose(scale_free(small), scale_free(result_of(name)), rtol=1e-5, atol=1e-9)
 

@@ -1,9 +1,12 @@
 """A methods text says what ran, which the options alone do not decide."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
 
+import gmdesk
 from gmdesk.analyses.catalogue import analysis_class
 from gmdesk.export.text import rows_line
 from gmdesk.formats.frame import sheet_from_frame
@@ -62,6 +65,17 @@ def test_holm_is_cited_only_for_several_tests():
 )
 def test_rows_of_counts_are_not_called_specimens(name, options):
     assert rows_line(compute(analysis_class(name).configured(options), example("hair-and-eyes"))) == "8 rows"
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [("t-paired", {"block": "specimen"}), ("hotelling", {"individual": "specimen", "samples": "paired"})],
+)
+def test_the_halves_of_pairs_are_not_called_specimens(name, options):
+    chosen = {"columns": ["cranial_length", "cranial_breadth"], "group": "observer", "where": "replicate == 1"}
+    method = gmdesk.run(name, example("simulated-remeasuring"), **chosen, **options).method
+    assert re.search(r"\d+ rows", method)
+    assert "specimens" not in method
 
 
 def test_sides_and_replicates_are_not_called_specimens():

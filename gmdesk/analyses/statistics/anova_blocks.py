@@ -24,7 +24,14 @@ from gmdesk.analyses.shared.samples.comparison_tables import (
     tally,
     verdict,
 )
-from gmdesk.analyses.shared.samples.matched_inputs import Individual, Matchable, SideGroup, match_blocks, matched_plot
+from gmdesk.analyses.shared.samples.matched_inputs import (
+    TWO_OBSERVERS,
+    Individual,
+    Matchable,
+    SideGroup,
+    match_blocks,
+    matched_plot,
+)
 from gmdesk.analyses.shared.samples.residual_checks import (
     pairs_plot,
     require_few_pairs,
@@ -57,7 +64,7 @@ class BlockAnova(Matchable):
         "repeated-measures ANOVA", "randomised blocks", "randomized blocks", "Friedman test", "Greenhouse-Geisser",
         "sphericity", "two-way ANOVA without replication", "Several-samples repeated measures tests",
     )  # fmt: skip
-    example = ("egyptian-skulls", {"columns": ["maximum_breadth", "basibregmatic_height", "basialveolar_length"]})
+    example = TWO_OBSERVERS
 
     columns: Annotated[tuple[str, ...], Variables("Columns", usually=3)]
     group: SideGroup = None

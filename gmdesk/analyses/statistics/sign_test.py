@@ -16,7 +16,7 @@ from gmdesk.analyses.shared.samples.comparison_tables import (
     tally,
     unbounded_notes,
 )
-from gmdesk.analyses.shared.samples.matched_inputs import OneSampleOrPairs, Tested
+from gmdesk.analyses.shared.samples.matched_inputs import TWO_OBSERVERS, OneSampleOrPairs, Tested
 from gmdesk.analyses.shared.samples.sample_inputs import Direction
 from gmdesk.core.progress import Progress
 from gmdesk.core.report import Finding, Report, Table, counts, finding, shares
@@ -32,7 +32,7 @@ class Signs(OneSampleOrPairs):
         "median test of one sample", "interval of a median", "nonparametric paired test", "Paired tests",
         "Two-sample paired tests",
     )  # fmt: skip
-    example = ("egyptian-skulls", {"columns": ["maximum_breadth", "basibregmatic_height"]})
+    example = TWO_OBSERVERS
 
     alternative: Direction = "two-sided"
     confidence: Confidence = 0.95

@@ -12,7 +12,14 @@ from gmdesk.analyses.shared.samples.comparison_tables import (
     t_finding,
     tally,
 )
-from gmdesk.analyses.shared.samples.matched_inputs import Individual, Matchable, SideGroup, differences, match_pairs
+from gmdesk.analyses.shared.samples.matched_inputs import (
+    TWO_OBSERVERS,
+    Individual,
+    Matchable,
+    SideGroup,
+    differences,
+    match_pairs,
+)
 from gmdesk.analyses.shared.samples.sample_inputs import Mu, TwoLevels
 from gmdesk.core.errors import InputError
 from gmdesk.core.progress import Progress
@@ -30,7 +37,7 @@ class PairedT(Matchable):
         "dependent samples", "matched pairs", "left and right", "before and after", "Paired tests",
         "Two-sample paired tests",
     )  # fmt: skip
-    example = ("egyptian-skulls", {"columns": ["maximum_breadth", "basibregmatic_height"]})
+    example = TWO_OBSERVERS
 
     group: SideGroup = None
     levels: TwoLevels = None

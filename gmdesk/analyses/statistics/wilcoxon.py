@@ -16,7 +16,7 @@ from gmdesk.analyses.shared.samples.comparison_tables import (
     tally,
     unbounded_notes,
 )
-from gmdesk.analyses.shared.samples.matched_inputs import OneSampleOrPairs, Tested
+from gmdesk.analyses.shared.samples.matched_inputs import TWO_OBSERVERS, OneSampleOrPairs, Tested
 from gmdesk.analyses.shared.samples.sample_inputs import Direction, Exact
 from gmdesk.core.errors import InputError
 from gmdesk.core.progress import Progress
@@ -35,7 +35,7 @@ class Wilcoxon(OneSampleOrPairs):
         "nonparametric paired test", "matched pairs", "Hodges-Lehmann", "One-sample tests", "Paired tests",
         "Two-sample paired tests",
     )  # fmt: skip
-    example = ("egyptian-skulls", {"columns": ["maximum_breadth", "basibregmatic_height"]})
+    example = TWO_OBSERVERS
 
     alternative: Direction = "two-sided"
     exact: Exact = None

@@ -26,6 +26,11 @@ SideGroup = Annotated[str | None, Group("Group", offered="never", help=_SIDE_HEL
 Individual = Annotated[str | None, Group("Individual", offered="never", help=_BLOCK_HELP)]
 PairedIndividual = Annotated[str | None, Group("Individual", offered="never", help=_BLOCK_HELP, when=("paired", True))]
 
+TWO_OBSERVERS = (
+    "simulated-remeasuring",
+    {"columns": ["tibia_length"], "group": "observer", "block": "specimen", "where": "replicate == 1"},
+)
+
 
 class Matchable(Analysis):
     """Rows that end up in no complete pair or block are left out, and counted among those that are."""
