@@ -23,6 +23,7 @@ _WAYS = {name: f"At each {name}" for name in _MARKS} | {
 }
 _FURTHEST = 1000
 _MOST_PARTS = 30
+_MOST_REPEATED = 8000  # rows; looking through more would hold up the dialog
 _FROM_END = "Counted from 1; −1 is the last."
 
 
@@ -120,7 +121,7 @@ class SplitIds(Transform):
 
 def _ends_in_a_repeat(sheet: Sheet, ids: Column) -> bool:
     """Pan_F_1 and Pan_F_2 are two animals. The names alone do not tell."""
-    cut = specimens_and_repeats(ids.known_cells())
+    cut = specimens_and_repeats(ids.known_cells()) if len(ids) <= _MOST_REPEATED else None
     return cut is not None and are_repeats(sheet, Column.of_texts("", "group", cut[0]))
 
 
