@@ -66,15 +66,16 @@ class Runner(QObject):
             self.staleness_changed.emit()
 
     def _start(self, task: Task, analysis: Analysis, sheet: Sheet, replacing: str | None) -> None:
-        if replacing in self._running:
-            self._jobs.cancel(self._running.pop(replacing))
+        if replacing:
+            # Noted first, or its result would be called out of date for a moment, and the page would jump.
+            before, self._running[replacing] = self._running.get(replacing), task
+            if before:
+                self._jobs.cancel(before)
         try:
             other = needed_other(analysis, self._document.project.other_sheet(analysis))
             self._jobs.start(task, partial(compute, analysis, needed_part(analysis, sheet), other=other))
         except InputError as error:
             task.refused(error)
-        if replacing:
-            self._running[replacing] = task
 
     def _review(self) -> None:
         project = self._document.project

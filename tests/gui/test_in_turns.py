@@ -88,3 +88,11 @@ def test_a_cancelled_task_takes_no_further_step(app):
     app.wait()
     app.qtbot.wait(20)
     assert taken == [1]
+
+
+def test_no_banner_pushes_the_page_down_while_a_quick_result_runs_again(app, view):
+    said, before = [], view.result
+    app.window.workspace.runner.staleness_changed.connect(lambda: said.append(view.stale.text))
+    app.grid.cells.setData(app.grid.cells.index(0, 1), "7")
+    app.qtbot.waitUntil(lambda: view.result is not before, timeout=60_000)
+    assert set(said) == {""}
