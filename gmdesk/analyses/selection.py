@@ -251,8 +251,9 @@ class _Sieve:
         lost = np.setdiff1d(codes[self.considered], np.append(codes[self.kept], -1))
         if not len(lost):
             return []
-        ids = self.sheet.row_ids[self.considered & np.isin(codes, lost)]
-        reason = max(self.left_out, key=lambda each: np.isin(each.ids, ids).sum()).reason
+        members = (self.sheet.row_ids[self.considered & (codes == code)] for code in lost[:5])  # those that are named
+        chief = (max(self.left_out, key=lambda each: np.isin(each.ids, ids).sum()).reason for ids in members)
+        reason = "; ".join(dict.fromkeys(chief))
         names = listing(column.groups.names[code] for code in lost.tolist())
         which = "that group is" if len(lost) == 1 else "those groups are"
         return [f"No row of {names} could be used ({reason}), so {which} not in the result."]

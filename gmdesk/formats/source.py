@@ -1,5 +1,6 @@
 """A file that is being read, and the options that settle how."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -13,6 +14,7 @@ from gmdesk.core.progress import Progress, silent
 from gmdesk.core.words import quoted
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " ", "none": "\x1f"}
+_WHEN_DROWNED = ("windows-1252", "iso-8859-1", "cp1258")  # what chardet makes of text that is nearly all ASCII
 
 
 LANDMARK_OPTIONS = ("links", "sliders", "surface", "slide", "slide_passes", "pairs", "modules", "leave_out")
@@ -82,8 +84,7 @@ class Source:
 
     @cached_property
     def encoding(self) -> str:
-        size = len(self.content) or 1
-        found = self.options.encoding or chardet.detect(self.content, max_bytes=size, prefer_superset=False)["encoding"]
+        found = self.options.encoding or _likely_encoding(self.content)
         if found is None:
             raise InputError("It is neither text nor a format that gmdesk reads.")
         return found
@@ -107,6 +108,20 @@ class Source:
     def head(self) -> str:
         """Enough of the text to know its format by."""
         return self.text[:20_000]
+
+
+def _likely_encoding(content: bytes) -> str | None:
+    def guess(sample: bytes) -> str | None:
+        found: str | None = chardet.detect(sample, max_bytes=len(sample) or 1, prefer_superset=False)["encoding"]
+        return found
+
+    if (found := guess(content)) and found.lower() in _WHEN_DROWNED:
+        # IDs and numbers drown a table's few accented words, so those are asked again by themselves.
+        words = dict.fromkeys(word for word in re.findall(rb"[A-Za-z\x80-\xff]+", content) if not word.isascii())
+        again = guess(b" ".join(words)) or ""
+        if again.lower().startswith("windows-125"):
+            return again
+    return found
 
 
 def plain_line_ends(text: str) -> str:

@@ -201,3 +201,14 @@ def test_pls_within_a_configuration_agrees_with_geomorph(name):
     close(result.values["r"], expected["r_pls"])
     close(result.tables["axes"]["Singular value"][:4], expected["singular_values"][:4])
     assert "superimposed already" in result.notes[0]
+
+
+def test_an_incomplete_fossil_is_named_with_the_way_to_project_it():
+    frame = example("ape-skulls").to_frame().astype({"species": object})
+    frame.loc["gorf2", ["species", "x6", "y6"]] = [None, np.nan, np.nan]
+    frame.loc["gorf5", ["x6", "y6"]] = np.nan
+    options = {"columns": "landmarks", "group": "species", "project_ungrouped": True}
+    (note,) = gmdesk.run("pca", frame, **options).notes
+    assert note.startswith("gorf2 cannot be projected in (missing landmarks). Choose Geomet > Estimate")
+    whole = gmdesk.run("estimate-missing", frame).fixed()
+    assert "Projected in, with no part in finding the axes: gorf2." in gmdesk.run("pca", whole, **options).notes

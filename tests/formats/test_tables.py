@@ -63,6 +63,18 @@ def test_western_encodings(tmp_path, encoding):
     assert list(cells(read_text(tmp_path, text, encoding=encoding))) == ["Fundort", "Länge", "Größe"]
 
 
+@pytest.mark.parametrize(
+    ("encoding", "header"),
+    [
+        ("cp1250", "číslo;věk;výška"), ("cp1250", "pohlaví;stáří;id"), ("cp1250", "płeć;długość;id"),
+        ("cp1251", "пол;возраст;id"), ("cp1252", "espèce;numéro;sexe"), ("cp1252", "età;località;µm"),
+    ],
+)  # fmt: skip
+def test_a_few_accented_words_among_many_ids(tmp_path, encoding, header):
+    text = header + "\n" + "".join(f"Pongo;pongom{row};{row}\n" for row in range(160))
+    assert list(cells(read_text(tmp_path, text, encoding=encoding))) == header.split(";")
+
+
 def test_an_accent_far_into_a_file(tmp_path):
     assert (
         read_text(tmp_path, "site,x\n" + "Brno,1\n" * 60_000 + "Mikulčice,2\n").columns[0].text(60_000) == "Mikulčice"

@@ -20,6 +20,8 @@ from gmdesk.gui.dialogs.recoding import RecodingTable
 from gmdesk.gui.dialogs.term_list import TermList
 from gmdesk.gui.look import as_html, shown_decimal
 
+_ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+
 
 class Editor(QObject):
     """`subject` is the sheet that the options are about or, for a figure's style, the plot."""
@@ -54,12 +56,18 @@ class Editor(QObject):
         return not when or values[when[0]] in when[1:]
 
 
+class _CheckBox(QCheckBox):
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Enter runs the dialog, also on GNOME, where it would take back the tick that was just made."""
+        event.ignore() if event.key() in _ENTER else super().keyPressEvent(event)
+
+
 class _Tick(Editor):
     widget: QCheckBox
     has_own_label = True
 
     def build(self, kind: kinds.Option, subject: Any) -> QWidget:
-        box = QCheckBox(kind.label)
+        box = _CheckBox(kind.label)
         box.toggled.connect(self.edited)
         return box
 
@@ -143,7 +151,7 @@ class _NumberLine(_Line):
 class _Combo(QComboBox):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Enter runs the dialog, also on GNOME, where it would open the list."""
-        event.ignore() if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) else super().keyPressEvent(event)
+        event.ignore() if event.key() in _ENTER else super().keyPressEvent(event)
 
 
 def _combo(items: Mapping[Any, str]) -> QComboBox:
