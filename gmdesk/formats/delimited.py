@@ -100,6 +100,8 @@ def split(text: str, separator: str, quoting: bool = True, progress: Progress = 
     if quoting and f'{separator}"' in text and separator != " ":
         text = _with_ditto_marks_quoted(text, separator)
     content = text.encode(errors="replace")
+    if separator == " ":  # pandas would take a page break for a cell, and lose the row's last one
+        content = content.replace(b"\f", b" ").replace(b"\v", b" ")
     lines = content.split(b"\n")
     if separator == " ":
         width = max(len(line.split()) for line in lines)

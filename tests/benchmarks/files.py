@@ -1,7 +1,7 @@
 """Every reader, writer and export: python -m tests.benchmarks.files [SHAPE or FORMAT...] [--through WAY] [--no-peers]
 
-Python and the command line are timed in CPU seconds, and the window by the clock. `silent` is the longest time without
-a report of progress, and `MB` what the work adds to the peak of memory. It needs Linux.
+Times are CPU seconds, in the window with its workers and on the command line with the start. `silent` is the longest
+time without a report of progress, and `MB` what the work adds to the peak of memory. It needs Linux.
 R is the Rscript on the PATH, and is passed over if it has no geomorph.
 """
 
@@ -24,6 +24,7 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 import numpy as np
 import pandas as pd
+import psutil
 import pyreadstat
 
 import gmdesk
@@ -46,6 +47,7 @@ from gmdesk.project.paste import paste_clip
 from gmdesk.project.project import Project
 from gmdesk.project.result import compute
 from tests.benchmarks.file_samples import LANDMARKS, SPECIMEN_FILES, TABLES, by_libreoffice, table, write_morphoj
+from tests.benchmarks.pauses import watch
 from tests.benchmarks.simulated import incomplete
 
 PEERS = {  # how pandas writes, and reads
@@ -130,16 +132,25 @@ def trial():
     return made
 
 
+def workers_clock():
+    return sum(sum(each.cpu_times()[:2]) for each in psutil.Process().children(recursive=True))
+
+
 def in_window(case, settings):
     if not case.in_window:
         return ""
     own = trial()
     own.document.load(case.project or Project((Sheet.of("Empty"),)))
-    own.watch(lambda: None, 0.1)
-    took = own.watch(partial(case.in_window, own.window), 0.05).took
+    settled = None
+    while settled != (settled := workers_clock()):  # new workers load their libraries while they are idle
+        own.watch(lambda: None, 0.5)
+    started = time.process_time() + settled
+    took = watch(partial(case.in_window, own.window), own.is_busy, lambda: None, linger=0).took
+    own.window.grab()
+    spent = time.process_time() + workers_clock() - started
     for dialog in own.dialogs():
         dialog.reject()
-    return f"{took:8.2f} s"
+    return f"{spent:8.2f} s   by the clock {took:5.2f} s"
 
 
 def reading(path, peer=None, name="", dimensions=None):
@@ -223,7 +234,9 @@ def exports(analysis_id, make, folder, formats):
         )
         path = folder / f"figure.{suffix}"
         save = partial(write_page, result.report.plots[:1], path, Page())
-        yield case("  the first alone", save, (), lambda window, path=path: window.results.current.figures.export(path))
+        yield case(
+            f"one figure as {suffix}", save, (), lambda window, to=path: window.results.current.figures.export(to)
+        )
     for suffix in filter(formats.__contains__, REPORT_FORMATS):
         path = folder / f"report.{suffix}"
         yield case(
