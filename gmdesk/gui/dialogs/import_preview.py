@@ -19,6 +19,7 @@ from gmdesk.gui.grid.headers import ColumnHeader, RowHeader
 from gmdesk.gui.grid.model import SheetModel
 from gmdesk.gui.jobs import Task
 from gmdesk.gui.look import WARNING, plain_label
+from gmdesk.gui.theme import use_plain_style
 from gmdesk.gui.workspace import Workspace, answer_titles
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
@@ -46,6 +47,7 @@ class ImportPreview(QDialog):
         self.cells = SheetModel(Sheet.of(""), self)
         self._table = table = QTableView(wordWrap=False)
         table.setAccessibleName("Preview")
+        use_plain_style(table)
         table.setTabKeyNavigation(False)
         table.setHorizontalHeader(ColumnHeader(table, self.cells))
         table.setVerticalHeader(RowHeader(table, self.cells))
