@@ -68,10 +68,11 @@ class Workspace:
 
     def say_notices(self, notices: Sequence[str], offer: Actions | None = None) -> None:
         shown = [each if len(each) < 220 else each[:200] + "…" for each in notices[:4]]
+        said = " ".join(each if each.endswith((".", "…", "?")) else f"{each}." for each in shown)
         actions = dict(offer or {})
         if shown != list(notices):
-            actions["Show all"] = lambda: ask(self.window, " ".join(shown), {}, "\n\n".join(notices))
-        self.banner.say(" ".join(shown), actions, WARNING if offer else COLOURS[0]) if notices else self.banner.clear()
+            actions["Show all"] = lambda: ask(self.window, said, {}, "\n\n".join(notices))
+        self.banner.say(said, actions, WARNING if offer else COLOURS[0]) if notices else self.banner.clear()
 
     def greet_data(self, sheets: Sequence[Sheet], notices: Sequence[str]) -> None:
         """Says the notices of data that have just come in, led by any numbers that look like missing codes."""

@@ -115,6 +115,11 @@ def test_arrowing_x_past_y_leaves_y_as_it_was(app):
     assert seen == [("Height", "Girth"), ("Volume", "Height")]
 
 
+def test_the_lines_above_a_pasted_table_are_named_in_sentences(app):
+    app.paste("Survey 2026\t\t\n\t\t\nid\tmass\tage\n\t(kg)\t\n1\t61\t20\n2\t72\t31\n3\t80\t25\n")
+    assert app.banner.text == "Not read as data: Survey 2026. Not read as data: (kg)."
+
+
 def test_the_signed_rank_dialog_leads_independent_groups_to_mann_whitney(app):
     app.window.files.open_example("simulated-cemetery")
     app.select_columns("femur_length", "sex")
