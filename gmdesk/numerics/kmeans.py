@@ -68,10 +68,17 @@ def nearest_centres(points: Floats, centres: Floats) -> Ints:
 
 def _centres(points: Floats, labels: Ints, clusters: int) -> tuple[Floats, Floats]:
     """With the clusters' sizes. An empty one lies at the mean of all."""
-    members = (labels[:, None] == np.arange(clusters)[:, None]).astype(float)
-    sizes = members.sum(axis=2)
-    totals = (members.reshape(-1, len(points)) @ points).reshape(*sizes.shape, -1)
-    return totals / np.maximum(sizes, 1)[..., None], sizes
+    return _means(_totals(points, labels, clusters))
+
+
+def _totals(points: Floats, labels: Ints, clusters: int) -> Floats:
+    """Starts x clusters x the sums of the variables, and then the size."""
+    members = (labels[:, None] == np.arange(clusters)[:, None]).astype(float).reshape(-1, len(points))
+    return np.column_stack([members @ points, members @ np.ones(len(points))]).reshape(len(labels), clusters, -1)
+
+
+def _means(totals: Floats) -> tuple[Floats, Floats]:
+    return totals[..., :-1] / np.maximum(totals[..., -1:], 1), totals[..., -1].copy()
 
 
 def _unexplained(points: Floats, labels: Ints, clusters: int) -> Floats:
@@ -84,13 +91,20 @@ def _unexplained(points: Floats, labels: Ints, clusters: int) -> Floats:
 
 def _settle(points: Floats, centres: Floats, rounds: int) -> Ints:
     """Lloyd's algorithm."""
-    labels, moving = nearest_centres(points, centres), np.arange(len(centres))
-    for _ in range(rounds):
-        moved = nearest_centres(points, _centres(points, labels[moving], centres.shape[1])[0])
-        changed = (moved != labels[moving]).any(axis=1)
-        labels[moving] = moved
-        if not len(moving := moving[changed]):
+    labels, moving, clusters = nearest_centres(points, centres), np.arange(len(centres)), centres.shape[1]
+    before, totals = labels.copy(), _totals(points, labels, clusters)
+    for left in reversed(range(rounds)):
+        labels[moving] = moved = nearest_centres(points, _means(totals)[0])
+        changes = moved != before
+        going, rows = changes.any(axis=1), np.flatnonzero(changes.any(axis=0))
+        if not (left and len(rows)):
             break
+        if len(rows) > len(points) // 4:
+            totals = _totals(points, moved[going], clusters)
+        else:  # only the rows that changed are counted again
+            gained, lost = (_totals(points[rows], each[:, rows][going], clusters) for each in (moved, before))
+            totals = totals[going] + gained - lost
+        moving, before = moving[going], moved[going]
     return labels
 
 
@@ -103,13 +117,14 @@ def _move_singly(points: Floats, labels: Ints, clusters: int) -> Ints:
     least = 1e-12 * norms.mean()
     (centres,), (sizes,) = _centres(points, labels[None], clusters)
 
-    across, every = np.ascontiguousarray(points.T), np.arange(len(points))
+    across, every = np.vstack([points.T, norms, np.ones(len(points))]).copy(), np.arange(len(points))
     for _ in range(_MOST_ROUNDS):
         joining, leaving = sizes / (sizes + 1), (sizes > 1) * sizes / np.maximum(sizes - 1, 1)
-        squared = -2 * centres @ across + norms + np.vecdot(centres, centres)[:, None]
-        saved = squared[labels, every] * leaving[labels]
+        squared = np.column_stack([-2 * centres, np.ones(clusters), np.vecdot(centres, centres)]) @ across
+        own = labels * len(points) + every
+        saved = squared.take(own) * leaving.take(labels)
         squared *= joining[:, None]
-        squared[labels, every] = np.inf
+        squared.ravel()[own] = np.inf
         restless = np.flatnonzero(saved - squared.min(axis=0) > least).tolist()
         for row in restless:  # each move shifts two centres, so the next row is judged anew
             offsets, old = points[row] - centres, labels[row]
