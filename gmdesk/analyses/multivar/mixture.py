@@ -30,7 +30,7 @@ from gmdesk.core.words import count
 from gmdesk.figures.clusters import MixtureHistogram
 from gmdesk.figures.curves import Curve, CurvesPlot
 from gmdesk.figures.samples import Samples
-from gmdesk.numerics.mixture import COVARIANCES, MixtureFit, converge, fit_mixture
+from gmdesk.numerics.mixture import COVARIANCES, MixtureFit, Sample, converge, fit_mixture
 from gmdesk.numerics.partitions import size_order
 from gmdesk.numerics.pca import Components, principal_components
 
@@ -85,7 +85,7 @@ class GaussianMixture(Analysis):
                 "The fit was still improving slowly when it stopped: the data barely tell these clusters apart."
             )
 
-        memberships, k = best.mixture.expect(points)[1], len(best.mixture.weights)
+        memberships, k = best.mixture.expect(Sample(points))[1], len(best.mixture.weights)
         order = size_order(memberships.argmax(axis=0), cases.ids, k)
         memberships = memberships[order].T
         chosen = Clustered(cases.specimens(self.group), memberships.argmax(axis=1), k)
@@ -188,15 +188,15 @@ class GaussianMixture(Analysis):
             f"A mixture of {len(points):,} rows",
             "try fewer clusters or fewer principal components",
         )
-        models = list(product(tried, forms))
+        models, sample = list(product(tried, forms)), Sample(points)
         found = in_parallel(
-            lambda model: fit_mixture(points, *model, self.starts, self.seed), models, len(models), progress
+            lambda model: fit_mixture(sample, *model, self.starts, self.seed), models, len(models), progress
         )
         fits = [fit for fit in found if fit]
         while wanted := [fit for fit in fits if self.clusters in (None, len(fit.memberships))]:
             best = min(wanted, key=lambda fit: round(fit.bic, 6))
             fits.remove(best)
-            if polished := converge(points, [best.mixture], 1e-14, rounds=max(100, 1_000_000 // len(points)))[0]:
+            if polished := converge(sample, [best.mixture], 1e-14, rounds=max(100, 1_000_000 // len(points)))[0]:
                 return [polished, *sorted(fits, key=lambda fit: round(fit.bic, 6))]
         raise InputError(
             "In every such mixture a cluster shrank to a few specimens or to identical values; "
