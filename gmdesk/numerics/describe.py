@@ -39,6 +39,15 @@ def centre(values: Floats) -> tuple[Floats, Floats]:
     return rough + rest, deviations
 
 
+def is_definite(matrices: Floats) -> bool:
+    """Whether all their eigenvalues are positive, which is far quicker to find than what they are."""
+    try:
+        np.linalg.cholesky(matrices)
+    except np.linalg.LinAlgError:
+        return False
+    return True
+
+
 def row_medians(values: Floats) -> Floats:
     ordered, n = np.sort(values, axis=1), values.shape[1]  # several times quicker than numpy's median
     return np.asarray((ordered[:, (n - 1) // 2] + ordered[:, n // 2]) / 2)

@@ -9,7 +9,8 @@ from gmdesk.core.errors import InputError
 from gmdesk.core.limits import require_time
 from gmdesk.core.parallel import in_parallel
 from gmdesk.core.progress import Progress, silent
-from gmdesk.numerics.describe import centre
+from gmdesk.numerics.describe import centre, is_definite
+from gmdesk.numerics.fold_components import FoldComponents
 from gmdesk.numerics.pca import largest_signs, principal_axes
 
 _TOLERANCE = 1e-7  # on singular values of standardised data
@@ -74,8 +75,7 @@ def fit_discriminant(
     """
     sizes = np.bincount(codes)
     df = len(values) - len(sizes)
-    # With the last tenth of the degrees of freedom used up, even groups far apart are confused.
-    bearable = df - spare_df - (df - spare_df) // 10
+    bearable = bearable_rank(df - spare_df)
     mean, basis, scores = orthonormal_scores(values, one_unit, max(bearable + 1, df // 2, 1) if in_fold else None)
     means = group_means(scores, codes, len(sizes))
     within, rank = scores - means[codes], scores.shape[1]
@@ -92,6 +92,11 @@ def fit_discriminant(
         raise InputError(NO_VARIATION)
     sphering = axes[:, varying] * np.sqrt(df / shares[varying])
     return Discriminant(mean, basis @ sphering, means @ sphering, sizes, within_rank, components)
+
+
+def bearable_rank(df: int) -> int:
+    """With the last tenth of the degrees of freedom used up, even groups far apart are confused."""
+    return df - df // 10
 
 
 def fit_shrunken(values: Floats, codes: Ints, one_unit: bool, amount: float | None) -> Discriminant:
@@ -155,12 +160,20 @@ def leave_one_out(
         squared += (inflation / df / remaining)[:, None] * cross**2
         squared[rows, codes] = inflation**2 * own_squared / remaining
         squared *= (df - 1) / df
-    require_refits(len(refit), values)
-    if one_unit and len(refit) and values.shape[1] > n:
-        # A rotation into the span of the rows changes no distance, and makes each refit cheaper.
-        values = np.linalg.qr((values - model.mean).T).R.T
+    if not len(refit):
+        return squared
+    if one_unit:  # a rotation onto the components changes no distance, and makes each refit cheaper
+        values = _component_scores(values)
+    kept, folds = (df - 1) // 2, FoldComponents(values, one_unit)
+    # With so high a rank, every fold is sure to keep just so many components.
+    sure = model.within_rank - 1 > bearable_rank(df - 1) >= kept + len(model.sizes) and kept > 0
+    downdated = sure and one_unit and any(folds.without(row, kept) is not None for row in refit[:3])
+    require_refits(len(refit), values, kept if downdated else None)
 
     def fit_without(row: int) -> None:
+        if sure and (scores := folds.without(row, kept)) is not None:
+            squared[row] = _squared_from_scores(scores[rows != row], codes[rows != row], scores[row])
+            return
         without = fit_discriminant(values[rows != row], codes[rows != row], one_unit, spare_df=0, in_fold=True)
         squared[row] = without.squared_distances(values[[row]])[0]
 
@@ -168,10 +181,42 @@ def leave_one_out(
     return squared
 
 
-def require_refits(times: int, values: Floats) -> None:
-    """Of a model whose principal components are found again for each row that is left out."""
-    each = 1e-10 * min(values.shape) ** 2 * (max(values.shape) + 2 * min(values.shape))
-    require_time(times * each, f"Leaving out each of {len(values):,} rows", "use k-fold validation")
+def _component_scores(values: Floats) -> Floats:
+    centred = centre(values)[1]
+    return centred @ principal_axes(centred, min(values.shape[1], len(values) - 1))[1]
+
+
+def _squared_from_scores(scores: Floats, codes: Ints, new: Floats) -> Floats:
+    """D² to each group. Orthonormal scores need no sphering, except along the group means."""
+    means = group_means(scores, codes, int(codes.max()) + 1)
+    span = np.linalg.qr(means.T).Q
+    along = scores @ span - (means @ span)[codes]
+    shares, axes = np.linalg.eigh(along.T @ along)
+    inside = (new - means) @ span
+    outside = new - means - inside @ span.T
+    squared = np.vecdot(outside, outside) + (inside @ axes) ** 2 @ (1 / np.where(shares > 1e-13, shares, np.inf))
+    return np.asarray((len(scores) - len(means)) * squared)
+
+
+def require_refits(times: int, values: Floats, downdated: int | None = None) -> None:
+    """Of a model whose principal components are found again for each row that is left out, or so many `downdated`."""
+    n, least = len(values), min(values.shape)
+    each = 1e-10 * least**2 * (max(values.shape) + 2 * least)
+    if downdated is not None:
+        each = downdated * least * (7e-11 * n + 4e-8)
+    require_time(times * each, f"Leaving out each of {n:,} rows", "use k-fold validation")
+
+
+def foresee_refits(values: Floats, one_unit: bool, bearable: int, downdated: int | None = None) -> None:
+    """Refuses them before the first fit, where a far quicker test shows that the rank is more than `bearable`."""
+    try:
+        require_refits(len(values), values, downdated)
+    except InputError:
+        centred = centre(values)[1]
+        centred /= 1 if one_unit else np.maximum(centred.std(axis=0), 1e-300)
+        some = centred[: bearable + 1]
+        if bearable < min(values.shape) and is_definite(some @ some.T - 1e-12 * np.sum(centred**2) * np.eye(len(some))):
+            raise
 
 
 def confusion_matrix(true: Ints, predicted: Ints, groups: int) -> Ints:

@@ -58,6 +58,11 @@ class Linear(Method):
             return fit_discriminant(values, codes, self.one_unit, len(values) - len(self.priors) - self.fewest_df)
         return fit_shrunken(values, codes, self.one_unit, self.shrinkage)
 
+    def foresee_leave_one_out(self, values: Floats) -> None:
+        if self.shrinkage == 0 and self.p_to_enter is None:
+            downdated = self.fewest_df // 2 if self.one_unit else None
+            discriminant.foresee_refits(values, self.one_unit, discriminant.bearable_rank(self.fewest_df), downdated)
+
     def leave_one_out(self, values: Floats, codes: Ints, progress: Progress, fitted: Model | None) -> Verdicts | None:
         if self.shrinkage != 0 or self.p_to_enter is not None:
             return None

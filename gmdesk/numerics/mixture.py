@@ -8,6 +8,7 @@ import numpy as np
 
 from gmdesk.core.arrays import Bools, Floats
 from gmdesk.core.chance import seeded
+from gmdesk.numerics.describe import is_definite
 from gmdesk.numerics.kmeans import nearest_centres, spread_centres
 
 COVARIANCES = {
@@ -191,12 +192,10 @@ def _maximise(sample: Sample, memberships: Floats, form: str, strict: bool) -> t
 
 
 def _are_definite(matrices: Floats, variances: Floats) -> Bools:
-    """For each start. Nearly always all are, which is far quicker to find than their eigenvalues."""
-    try:
-        np.linalg.cholesky(matrices)
-    except np.linalg.LinAlgError:
-        return np.asarray(np.linalg.eigvalsh(matrices / np.sqrt(np.outer(variances, variances))).min(axis=(1, 2)) > 0)
-    return np.ones(len(matrices), bool)
+    """For each start. Nearly always all are."""
+    if is_definite(matrices):
+        return np.ones(len(matrices), bool)
+    return np.asarray(np.linalg.eigvalsh(matrices / np.sqrt(np.outer(variances, variances))).min(axis=(1, 2)) > 0)
 
 
 def _times(stack: Floats, matrix: Floats) -> Floats:

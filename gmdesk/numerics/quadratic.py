@@ -7,7 +7,7 @@ import numpy as np
 from gmdesk.core.arrays import Floats, Ints
 from gmdesk.core.errors import InputError
 from gmdesk.core.progress import Progress
-from gmdesk.numerics.discriminant import NO_VARIATION, group_means, orthonormal_scores, require_refits
+from gmdesk.numerics.discriminant import NO_VARIATION, foresee_refits, group_means, orthonormal_scores, require_refits
 from gmdesk.numerics.validation import Method, Model, Verdicts
 
 
@@ -66,6 +66,9 @@ class Quadratic(Method):
             "The specimens of one group are all alike, or all but one of them, so it has no covariance of its own; "
             "use linear discriminant analysis."
         )
+
+    def foresee_leave_one_out(self, values: Floats) -> None:
+        foresee_refits(values, self.one_unit, self.fewest_df)
 
     def leave_one_out(self, values: Floats, codes: Ints, progress: Progress, fitted: Model | None) -> Verdicts | None:
         """Removing a row changes only its own group's covariance, and that by rank one."""

@@ -65,6 +65,9 @@ class Method:
         """Roughly, for a method whose validation can take too long."""
         return 0
 
+    def foresee_leave_one_out(self, values: Floats) -> None:
+        """Refuses it before any fit, if the data show that it would take too long."""
+
     def leave_one_out(self, values: Floats, codes: Ints, progress: Progress, fitted: Model | None) -> Verdicts | None:
         """For a method that has a quicker way than fitting once for each row. `fitted` is its fit to all rows."""
         return None

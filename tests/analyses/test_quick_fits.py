@@ -10,10 +10,16 @@ from scipy.spatial.distance import pdist
 
 import gmdesk
 from gmdesk.formats.frame import sheet_from_frame
+from gmdesk.numerics.consensus import fit_onto
 from gmdesk.numerics.coordinates import Stress
+from gmdesk.numerics.describe import centre
+from gmdesk.numerics.design import Predictor, build_design
+from gmdesk.numerics.discriminant import fit_discriminant, foresee_refits, leave_one_out
 from gmdesk.numerics.isotonic import rising_fit
 from gmdesk.numerics.leading_axes import first_vectors_at, first_vectors_of
 from gmdesk.numerics.pls import _Blocks, permute_blocks, permute_first_pair, two_blocks
+from gmdesk.numerics.procrustes import best_traces
+from gmdesk.numerics.residual_randomisation import _moved_effects
 from tests.benchmarks.simulated import measurements, vaults
 
 
@@ -75,20 +81,70 @@ def test_first_vectors_of_matrices_without_one_first_axis():
         np.testing.assert_allclose(np.linalg.norm(found[largest > 0], axis=1), 1)
 
 
+@pytest.mark.parametrize("one_unit", [False, True])
+@pytest.mark.parametrize("kind", ["wide", "tall", "graded", "repeated", "binary", "apart", "even"])
+def test_leaving_out_a_row_of_many_variables_is_a_new_fit(kind, one_unit):
+    random, codes = np.random.default_rng(2), np.arange(45) % 3
+    values = random.normal(size=(45, 41 if kind == "tall" else 80)) + 100
+    values = {
+        "graded": values / np.arange(1, values.shape[1] + 1) ** 2,
+        "repeated": np.vstack([values[:-2], values[:2]]),
+        "binary": 1.0 * (values > 101.3),
+        "apart": values + 300 * np.outer(codes, random.normal(size=values.shape[1])),
+        "even": np.eye(45, 80) * np.append(np.linspace(3, 2, 30), np.ones(50)),  # with equal eigenvalues
+    }.get(kind, values)
+    found = leave_one_out(fit_discriminant(values, codes, one_unit), values, codes, one_unit)
+    for row in range(0 if kind == "even" and not one_unit else 45):  # standardised, those have no first components
+        without = fit_discriminant(np.delete(values, row, 0), np.delete(codes, row), one_unit, spare_df=0)
+        np.testing.assert_allclose(found[row], without.squared_distances(values[[row]])[0], rtol=1e-8, atol=1e-12)
+
+
+@pytest.mark.parametrize("axes", [2, 3])
+def test_best_traces_are_those_of_the_fits(axes):
+    shapes = np.random.default_rng(1).normal(size=(41, 6, axes))
+    shapes -= shapes.mean(axis=1, keepdims=True)
+    shapes /= np.linalg.norm(shapes, axis=(1, 2), keepdims=True)
+    for reflect in (False, True):
+        distances = fit_onto(shapes[0], shapes, reflect=reflect).distances
+        np.testing.assert_allclose(best_traces(shapes.mT @ shapes[0], reflect), 1 - distances**2 / 2, rtol=1e-12)
+
+
+@pytest.mark.parametrize("offset", [0, 10, 1e7])
+def test_effects_of_many_groups_are_those_of_the_basis(offset):
+    random, n = np.random.default_rng(1), 400
+    size = Predictor("size", offset + random.normal(size=n))
+    group = Predictor("group", random.permutation(n) % 25.0, tuple(map(str, range(25))))
+    design, residuals = build_design([[size], [group], [size, group]]), centre(random.normal(size=(n, 5)))[1]
+    orders = np.argsort(random.random((3, n)))
+    effects = _moved_effects(design.columns, design.basis, residuals)
+    assert effects.__name__ == ("dense" if offset > 100 else "by_cells")
+    np.testing.assert_allclose(effects(orders), design.basis.T @ residuals[orders], atol=1e-11 + 1e-14 * offset)
+
+
+def test_many_variables_of_low_rank_are_not_taken_for_hours_of_work():
+    random = np.random.default_rng(1)
+    values = random.normal(size=(1600, 5)) @ random.normal(size=(5, 1600))
+    foresee_refits(values, False, 5)
+    with pytest.raises(gmdesk.InputError, match="the limit is 30 minutes"):
+        foresee_refits(values, False, 4)
+
+
 def hours_of(name):
     if name == "integration":  # any one pair of its modules would be allowed
         sheet = sheet_from_frame(vaults(300, 120))
         modules = tuple("abcdefghijkl"[point % 12] for point in range(120))
         return sheet.with_set(replace(sheet.landmark_sets[0], modules=modules)), {"permutations": 1_000_000}
-    frame = measurements(*{"pls": (400, 600), "lda": (900, 1000), "qda": (900, 1000)}[name][:], groups=3)
+    frame = measurements(*((400, 600) if name == "pls" else (1600, 1600)), groups=3)
     columns = list(frame)[:-1]
     if name == "pls":
         return frame, {"x": columns[:300], "y": columns[300:], "permutations": 1_000_000}
     return frame, {"columns": columns, "group": "group"}
 
 
-@pytest.mark.parametrize("name", ["pls", "integration"])
-def test_hours_of_refitting_are_refused_before_they_start(name):
+@pytest.mark.parametrize("name", ["pls", "integration", "lda", "qda"])
+def test_hours_of_refitting_are_refused_before_they_start(name, monkeypatch):
+    for first_step in ("pls.permutation_nulls", "discriminant.principal_axes"):
+        monkeypatch.setattr(f"gmdesk.numerics.{first_step}", None)
     data, options = hours_of(name)
     started = time.thread_time()
     with pytest.raises(gmdesk.InputError, match="the limit is 30 minutes"):

@@ -215,6 +215,8 @@ class Classifier(Analysis):
             f"Fitting {name} to {study.fitted:,} specimens {count(fits, 'time')}",
             "use fewer rows or folds, or linear discriminant analysis",
         )
+        if fits > study.fitted:
+            method.foresee_leave_one_out(study.data.values)
         values, units, model = study.values[: study.known], study.units, study.fit(method)
         applied = model.classify(study.values)
         held_out, share = study.fitted < study.known, 1 / (1 + self.permutations)
