@@ -1,11 +1,8 @@
 """Fusion, made legible in dark themes."""
 
-from functools import cache
-
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPalette
 from PySide6.QtWidgets import (
-    QApplication,
     QProxyStyle,
     QStyle,
     QStyleFactory,
@@ -70,14 +67,9 @@ class LegibleFusion(QProxyStyle):
 def use_plain_style(view: QWidget) -> None:
     """For a view of many cells. Qt would call into Python for each one, which makes a repaint a third slower."""
     if isinstance(view.style(), LegibleFusion):
-        view.setStyle(_plain_fusion())
-
-
-@cache
-def _plain_fusion() -> QStyle:
-    style = QStyleFactory.create("Fusion")
-    style.setParent(QApplication.instance())  # it must outlive its widgets
-    return style
+        plain = QStyleFactory.create("Fusion")  # its own, since PySide lets a style die with its widget
+        plain.setParent(view)
+        view.setStyle(plain)
 
 
 def _accent(option: QStyleOption) -> QColor:

@@ -3,13 +3,13 @@
 import numpy as np
 import pytest
 from PIL import Image
-from PySide6.QtCore import QRect
+from PySide6.QtCore import QEvent, QRect
 from PySide6.QtGui import QColor, QPalette
-from PySide6.QtWidgets import QApplication, QCheckBox, QLineEdit, QRadioButton, QScrollBar, QTabBar
+from PySide6.QtWidgets import QApplication, QCheckBox, QLineEdit, QRadioButton, QScrollBar, QTabBar, QTableView
 
 from gmdesk.core.groups import COLOURS
 from gmdesk.gui.look import colour, plain_label
-from gmdesk.gui.theme import LegibleFusion
+from gmdesk.gui.theme import LegibleFusion, use_plain_style
 
 DARK = {"Fusion": ("#323232", "#242424"), "Adwaita": ("#353535", "#2d2d2d"), "Windows": ("#1e1e1e", "#2d2d2d")}
 
@@ -80,3 +80,15 @@ def test_every_group_colour_stands_out(darken):
 def test_black_stays_black_for_the_numbers_on_a_heat_map(darken):
     darken()
     assert colour("#000000").lightness() == 0
+
+
+def test_a_grid_gets_the_plain_style_also_after_another_has_closed(qapp):
+    legible = LegibleFusion()
+    for _ in range(2):
+        table = QTableView()
+        table.style = lambda: legible
+        use_plain_style(table)
+        assert QTableView.style(table).parent() is table
+        assert not table.grab().isNull()
+        table.deleteLater()
+        qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
