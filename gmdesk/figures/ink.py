@@ -22,7 +22,8 @@ class Ink:
     ) -> None:
         self._corner = np.array(frame[:2])
         self._last = np.ceil((frame[2:] - self._corner) / _CELL).clip(0, 3000).astype(int)
-        edges = np.zeros(self._last + 1 if marks else (1, 1))
+        self._sums = sums = np.zeros(self._last + 2 if marks else (2, 2))
+        edges = sums[1:, 1:]
         for mark in marks:
             xy = place(mark.x, mark.y)
             if isinstance(mark, Points):
@@ -35,7 +36,8 @@ class Ink:
             for x, y, sign in ((x0, y0, 1), (x1, y1, 1), (x0, y1, -1), (x1, y0, -1)):
                 np.add.at(edges, (x, y), sign * weight)
         self._last = np.array(edges.shape) - 1
-        self._sums = np.pad(edges.cumsum(0).cumsum(1).clip(0, 4).cumsum(0).cumsum(1), (1, 0))
+        sums.cumsum(0, out=sums).cumsum(1, out=sums).clip(0, 4, out=sums)  # in place, as a tall tree has many cells
+        sums.cumsum(0, out=sums).cumsum(1, out=sums)
 
     def _cells(self, xy: Floats) -> Ints:
         return np.asarray(np.minimum(np.maximum((xy - self._corner) / _CELL + 0.5, 0), self._last).astype(int))

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from typing import Any
-from weakref import WeakKeyDictionary
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
 from PySide6.QtGui import QColor, QFont
@@ -32,7 +31,7 @@ class SheetModel(QAbstractTableModel):
         self._typed = typed
         self._flags = _FLAGS if typed else Qt.ItemFlag.ItemIsEnabled
         self._rows = self._columns = 0
-        self._widths = WeakKeyDictionary[Column, int]()
+        self._widths = dict[tuple[str, str, int], int]()  # inserting one column must not measure all the others
         self._struck, self._italic = QFont(), QFont()
         self._struck.setStrikeOut(True)
         self._italic.setItalic(True)
@@ -77,10 +76,11 @@ class SheetModel(QAbstractTableModel):
         width = advance("0" * 7)
         if index < len(self.sheet.columns):
             column = self.sheet.columns[index]
-            if column not in self._widths:
-                cells = (advance(self.shown(column, row)) for row in range(min(len(self.sheet), 30)))
-                self._widths[column] = max(width, int(1.16 * advance(column.name)), *cells)  # names are bold
-            width = self._widths[column]
+            rows = min(len(self.sheet), 30)
+            if (key := (column.id, column.name, rows)) not in self._widths:
+                cells = (advance(self.shown(column, row)) for row in range(rows))
+                self._widths[key] = max(width, int(1.16 * advance(column.name)), *cells)  # names are bold
+            width = self._widths[key]
         return min(width + 16, 240)
 
     def data(self, index: Index, role: int = 0) -> Any:
