@@ -198,11 +198,15 @@ class Cases:
     def estimate_notes(self, names: Sequence[str]) -> list[str]:
         """Says how much of these columns was not measured."""
         columns = {column.id: column for name in names for column in self.sheet.columns_behind(name)}
-        marks = np.array([each.estimated[self.rows] for each in columns.values() if each.estimated is not None])
-        if not marks.any():
-            return []
-        values, rows = count(int(marks.sum()), "value"), count(int(marks.any(axis=0).sum()), "specimen")
-        return [f"The data included estimates: {values} in {rows}."]
+        marked, notes = [each.estimated for each in columns.values() if each.estimated is not None], []
+        if (marks := np.array([each[self.rows] for each in marked])).any():
+            values, rows = count(int(marks.sum()), "value"), count(int(marks.any(axis=0).sum()), "specimen")
+            notes.append(f"The data included estimates: {values} in {rows}.")
+        unknown = None if self.other_sheet else self.unknown
+        if unknown and (marks := np.array([each[unknown.rows] for each in marked])).any():
+            who = listing(unknown.names[row] for row in np.flatnonzero(marks.any(axis=0)))
+            notes.append(f"The data of {who} included {count(int(marks.sum()), 'estimated value')}.")
+        return notes
 
     def gap_notes(self) -> list[str]:
         """A few gaps in many columns can cost most of the rows."""

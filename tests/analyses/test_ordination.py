@@ -211,4 +211,6 @@ def test_an_incomplete_fossil_is_named_with_the_way_to_project_it():
     (note,) = gmdesk.run("pca", frame, **options).notes
     assert note.startswith("gorf2 cannot be projected in (missing landmarks). Choose Geomet > Estimate")
     whole = gmdesk.run("estimate-missing", frame).fixed()
-    assert "Projected in, with no part in finding the axes: gorf2." in gmdesk.run("pca", whole, **options).notes
+    notes = gmdesk.run("pca", whole, **options).notes
+    assert "Projected in, with no part in finding the axes: gorf2." in notes
+    assert "The data of gorf2 included 2 estimated values." in notes

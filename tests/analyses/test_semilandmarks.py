@@ -240,6 +240,7 @@ def test_very_different_trilobites_keep_their_curves_and_no_points_pile_up(way):
     assert [(each.before + 1, each.after + 1) for each in curves_of(landmarks.sliders)] == [
         (2, 7), (1, 12), (13, 15), (4, 15)
     ]  # fmt: skip
+    assert "counts as missing, in WAM-07.273" in sheet.notices[0]  # a banner has room for the first few only
     assert np.isnan(points[:, 16:]).any(axis=(1, 2)).sum() == 1  # one's landmark 15 is far from both its curves
     points = points[~np.isnan(points).any(axis=(1, 2))]
     slid = slide(points, replace(landmarks, sliding=way)).coordinates

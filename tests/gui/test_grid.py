@@ -223,3 +223,14 @@ def test_a_condition_is_not_carried_to_another_sheet(pasted):
     assert pasted.run("summary", where="sex == 'F'").result.rows_used == 2
     pasted.command("Paste as a new sheet")
     assert pasted.run("summary").result.rows_used == 4
+
+
+def test_another_sheet_is_shown_from_its_first_cell(app):
+    app.window.files.open_example("mouse-vertebrae")
+    bars = app.grid.horizontalScrollBar(), app.grid.verticalScrollBar()
+    QApplication.processEvents()
+    for bar in bars:
+        bar.setValue(bar.maximum())
+    assert all(bar.value() for bar in bars)
+    app.window.files.open_example("ape-skulls")
+    assert [bar.value() for bar in bars] == [0, 0]

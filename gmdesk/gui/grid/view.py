@@ -217,6 +217,8 @@ class Grid(QTableView):
         # A selection that was made of other data would narrow the next analysis to rows that nobody chose.
         if sheet.id != before.id or (before.is_empty and len(sheet) > 1) or not self.currentIndex().isValid():
             self._go(0, 0)
+            self.horizontalScrollBar().setValue(0)  # Qt scrolls only if the current cell was another
+            self.verticalScrollBar().setValue(0)
         elif self.cells.rowCount() > size[0] or self.cells.columnCount() > size[1]:
             self._keep_whole(parts, *size)
         self._size_columns()

@@ -68,7 +68,7 @@ class ResampleCurves(Transform):
         require_cells(len(sheet), len(sheet.columns) + 3 * sum(wanted))
         main = main or LandmarkSet(DEFAULT_SET, curves[0].dimension, (), has_scale=curves[0].has_scale)
         fixed = sheet.coordinates(main) if main.count else np.zeros((len(sheet), 0, main.dimension))
-        joined = _Joined(sheet, main.count, fixed, list(main.labels), list(range(main.count)), [], [])
+        joined = _Joined(sheet, main.count, fixed, list(main.labels), list(range(main.count)), [], [], [])
         for index, (curve, number) in enumerate(zip(curves, wanted, strict=True)):
             if number:
                 part = stage(cases.progress, index / len(curves), (index + 1) / len(curves))
@@ -91,7 +91,9 @@ class ResampleCurves(Transform):
         columns = [*sheet.columns[:start], *old, *new, *(each for each in sheet.columns[start:] if each.id not in used)]
         others = [each for each in sheet.landmark_sets if used.isdisjoint(each.column_ids)]
         made = Sheet.of(f"{sheet.name} resampled", columns, sheet.row_names, [landmarks, *others])
-        return Made(sheet=replace(made, excluded=sheet.excluded, filter=sheet.filter), notes=joined.notes)
+        return Made(
+            sheet=replace(made, excluded=sheet.excluded, filter=sheet.filter), notes=joined.notes + joined.descriptions
+        )
 
 
 @dataclass
@@ -104,7 +106,8 @@ class _Joined:
     labels: list[str]
     anchors: list[int]  # the points that do not slide
     paths: list[list[int]]
-    notes: list[str]
+    notes: list[str]  # of what needs a look
+    descriptions: list[str]
 
     def add(self, curve: LandmarkSet, number: int, given: tuple[int, ...], progress: Progress) -> None:
         """`given` are the numbers of the landmarks at its ends, if the user has said."""
@@ -157,7 +160,7 @@ class _Joined:
         if first == last and number < 2:
             raise InputError(f"{curve.name} is closed, and so needs at least 2 semilandmarks.")
         self.paths.append([first, *inner, last])
-        self.notes.append(
+        self.descriptions.append(
             f"{curve.name}: {count(number, 'semilandmark')} ({inner[0] + 1} to {inner[-1] + 1}) between "
             f"the fixed points {first + 1} and {last + 1}."
         )
@@ -167,7 +170,7 @@ class _Joined:
             raise InputError(f"{name} is closed, and so needs at least 2 semilandmarks.")
         loop = [self._append(even[:, step], f"{name}.{step}") for step in range(even.shape[1])]
         self.paths.append([loop[-1], *loop, loop[0]])
-        self.notes.append(
+        self.descriptions.append(
             f"{name} starts in different places, which have been matched; so all its points slide "
             f"({loop[0] + 1} to {loop[-1] + 1})."
         )
