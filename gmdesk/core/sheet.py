@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -12,14 +12,17 @@ from gmdesk.core.column import Column, new_id
 from gmdesk.core.errors import InputError
 from gmdesk.core.landmarks import HAS_SCALE, LandmarkSet, recognise_sets
 from gmdesk.core.lazy import pandas
+from gmdesk.core.snapshot import Snapshot
 from gmdesk.core.words import quoted, suggestion
 
 SIZE_MEASURES = ("size", "log_size")
+# What a made cell depends on: its own row, all rows of some columns, or the whole of other sheets.
+Follows = Literal["row", "columns", "sheets"]
 
 
 @dataclass(frozen=True, eq=False)
 class Derivation:
-    """How some columns were made, so that a replay on new data can make them again."""
+    """How some columns or a sheet were made, so that they can be made again of corrected or new data."""
 
     maker: str  # the id of a transform or, with `output`, of an analysis
     options: Mapping[str, Any]
@@ -28,6 +31,12 @@ class Derivation:
     output: str = ""  # the title of what the analysis sent to the sheet
     excluded: tuple[str, ...] = ()  # the names of the rows that were excluded by hand at the time
     fix: str = ""  # the kind of fix, where `output` tells of cells that were changed instead
+    follows: Follows = "columns"
+    read: tuple[Snapshot, ...] = ()  # its sources at the time
+    made: Snapshot | None = None  # its own cells at the time, under the names that the maker gave
+    # Of a sheet: a digest of which rows went in and in what order, and the rows that came out.
+    order: int = 0
+    row_ids: Ints = field(default_factory=lambda: np.zeros(0, int))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -47,6 +56,7 @@ class Sheet:
     derivations: tuple["Derivation", ...] = ()
     id: str = field(default_factory=new_id)
     method: str = ""  # how its rows came about, for the methods paragraph of every result
+    origin: Derivation | None = None  # how it was made of other sheets
 
     @staticmethod
     def of(
@@ -97,6 +107,12 @@ class Sheet:
     @property
     def with_row_names(self) -> tuple[Column, ...]:
         return self.columns if self.row_names is None else (self.row_names, *self.columns)
+
+    @property
+    def followed(self) -> list[Derivation]:
+        """Those whose sources are known, and of whose columns some are left."""
+        every = (each for each in (self.origin, *self.derivations) if each and each.read)
+        return [each for each in every if not self.by_id.keys().isdisjoint(each.column_ids)]
 
     def row_name(self, row: int) -> str:
         return (self.row_names is not None and self.row_names.text(row)) or str(row + 1)

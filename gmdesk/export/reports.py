@@ -41,6 +41,11 @@ class Section:
     sheet_name: str = ""
     is_stale: bool = False
     command: str = ""  # that runs it again
+    outdated: str = ""  # of made data that it read, whose source has changed
+
+    @property
+    def warnings(self) -> list[str]:
+        return [STALE] * self.is_stale + [f"Out of date. {self.outdated}"] * bool(self.outdated)
 
 
 def replayed_sections(project: Project, results: Sequence[Result], path: Path, data: Sheet | None) -> list[Section]:
@@ -49,7 +54,10 @@ def replayed_sections(project: Project, results: Sequence[Result], path: Path, d
         return [Section(result, data.name) for result in results]
     names = {sheet.id: sheet.name for sheet in project.sheets}
     origins = {key: Origin(PurePath(path.name), ReadOptions(sheet=name)) for key, name in names.items()}
-    return [Section(r, names[r.sheet_id], command=command(r.analysis, origins[r.sheet_id])) for r in results]
+    return [
+        Section(r, names[r.sheet_id], False, command(r.analysis, origins[r.sheet_id]), project.outdated_behind(r))
+        for r in results
+    ]
 
 
 def report_format(path: Path) -> str:
@@ -145,8 +153,7 @@ def _opening(section: Section, decimal: DecimalMark) -> Iterator[Paragraph]:
     result = section.result
     if rows := rows_line(result):
         yield Paragraph(f"{section.sheet_name}: {rows}" if section.sheet_name else rows, "small")
-    if section.is_stale:
-        yield Paragraph(STALE, "warning")
+    yield from (Paragraph(each, "warning") for each in section.warnings)
     lead, *more = (unbroken(sentence(finding, decimal)) for finding in result.report.findings)
     yield Paragraph(lead, "lead")
     yield from map(Paragraph, [*more, *result.report.notes, *left_out_lines(result)])

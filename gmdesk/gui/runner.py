@@ -11,6 +11,7 @@ from gmdesk.core.sheet import Sheet
 from gmdesk.gui.background import Background
 from gmdesk.gui.document import Document
 from gmdesk.gui.jobs import Jobs, Task
+from gmdesk.project.outdated import Outdated
 from gmdesk.project.project import Project
 from gmdesk.project.result import Result, compute, digest, needed_other, needed_part
 
@@ -26,6 +27,8 @@ class Runner(QObject):
         super().__init__(document)
         self._document, self._jobs = document, jobs
         self.stale: dict[str, str] = {}  # result id -> why it could not run again, if it was tried
+        self.outdated: dict[str, list[Outdated]] = {}  # by the id of a sheet
+        self.misled: set[str] = set()  # the ids of the results that read those, which running again cannot mend
         self._tried: dict[str, tuple[int, str]] = {}
         self._running: dict[str, Task] = {}
         self._reader = Background(self)
@@ -79,7 +82,7 @@ class Runner(QObject):
 
     def _review(self) -> None:
         project = self._document.project
-        if not (project.results and any(sheet.is_large for sheet in project.sheets)):
+        if not any(sheet.is_large for sheet in project.sheets):
             self._judge(project, _digests(project))
         elif self._reader.pending:
             self._quiet.start()
@@ -89,7 +92,7 @@ class Runner(QObject):
     def _judge(self, project: Project, digests: dict[str, int]) -> None:
         if project is not self._document.project:  # that change asked for another review
             return
-        self.stale = {}
+        self.stale, self.outdated, self.misled = {}, project.outdated, set()
         due = []
         for result in project.results:
             sheet = project.sheet(result.sheet_id)
@@ -100,6 +103,9 @@ class Runner(QObject):
                 self.stale[result.id] = reason if tried == inputs else ""
                 if result.is_quick and tried != inputs:
                     due.append((result, sheet, inputs))
+            if sheet and (said := project.outdated_behind(result)):
+                self.stale[result.id] = said
+                self.misled.add(result.id)
         # One at a time, so that an edit never starts a process for every result.
         if due and any(self.is_running(result.id) for result in project.results if result.is_quick):
             self._quiet.start()
@@ -126,6 +132,7 @@ class Runner(QObject):
 
 
 def _digests(project: Project) -> dict[str, int]:
+    _ = project.outdated  # found here, off the window's thread
     return {
         result.id: digest(result.analysis, sheet, project.other_sheet(result.analysis))
         for result in project.results

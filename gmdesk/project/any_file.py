@@ -1,6 +1,7 @@
 """One sheet from, or to, any file, projects included."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from gmdesk.core.errors import AmbiguousInput, InputError
@@ -36,10 +37,13 @@ def write_sheet(sheet: Sheet, path: Path, progress: Progress = silent) -> list[s
 
 
 def _sheet_of_project(path: Path, wanted: str | None) -> Sheet:
-    sheets = {sheet.name: sheet for sheet in open_project(path).sheets}
+    project = open_project(path)
+    sheets = {sheet.name: sheet for sheet in project.sheets}
     if wanted is None and len(sheets) > 1:
         sizes = {name: f"{len(sheet)} rows" for name, sheet in sheets.items()}
         raise AmbiguousInput(f"{path.name} has several sheets.", "sheet", sizes)
     if wanted is not None and wanted not in sheets:
         raise InputError(f"{path.name} has no sheet {quoted(wanted)}; {suggestion(wanted, list(sheets))}")
-    return sheets[wanted or next(iter(sheets))]
+    sheet = sheets[wanted or next(iter(sheets))]
+    warnings = tuple(f"Out of date. {each.sentence}" for each in project.outdated.get(sheet.id, ()))
+    return replace(sheet, notices=(*sheet.notices, *warnings)) if warnings else sheet

@@ -92,7 +92,21 @@ def insert_rows(sheet: Sheet, at: int, number: int) -> Sheet:
 
 
 def remove_rows(sheet: Sheet, rows: Ints) -> Sheet:
-    return sheet.take(np.delete(np.arange(len(sheet)), rows))
+    kept = sheet.take(np.delete(np.arange(len(sheet)), rows))
+    if not any(each.read for each in sheet.derivations):
+        return kept
+    # Made columns lose these rows together with their sources, which edits neither.
+    gone = sheet.take(np.unique(rows))
+    plain = {column.id: replace(column, missing_codes=()) for column in gone.columns}
+    derivations = (
+        replace(
+            each,
+            made=each.made and each.made.without(plain, gone.row_ids),
+            read=tuple(one.without(gone.by_id, gone.row_ids) if each.follows == "row" else one for one in each.read),
+        )
+        for each in sheet.derivations
+    )
+    return replace(kept, derivations=tuple(derivations))
 
 
 def insert_columns(sheet: Sheet, at: int, number: int) -> Sheet:

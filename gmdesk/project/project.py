@@ -1,6 +1,7 @@
 """A project: sheets, results and plates. It never changes; every method returns a new one."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from gmdesk.core.errors import InputError
 from gmdesk.core.formula import Formula
 from gmdesk.core.sheet import Sheet
 from gmdesk.core.words import distinct, quoted
+from gmdesk.project.outdated import Outdated, outdated, read_by
 from gmdesk.project.plate import Plate
 from gmdesk.project.result import Result
 from gmdesk.project.transforms import maker_of
@@ -80,6 +82,17 @@ class Project:
 
     def without_result(self, result_id: str) -> "Project":
         return replace(self, results=tuple(result for result in self.results if result.id != result_id))
+
+    @cached_property
+    def outdated(self) -> dict[str, list[Outdated]]:
+        """The made sheets and columns whose sources have changed, by the id of their sheet."""
+        return outdated(self.sheets)
+
+    def outdated_behind(self, result: Result) -> str:
+        """What to say of a result that reads any of those."""
+        sheets = self.sheet(result.sheet_id), self.other_sheet(result.analysis)
+        names = result.analysis.mentions() if self.outdated else []
+        return next((said for sheet in sheets for said in read_by(names, sheet, self.outdated)), "")
 
     def is_stale(self, result: Result) -> bool:
         sheet = self.sheet(result.sheet_id)

@@ -53,6 +53,8 @@ def replayed_project(
             new = compute(old.analysis, sheets[old.sheet_id], part, other)
             if data is None and (problem := Rerun(new).against(old)):
                 notices.append(f"Result {number} ({old.title}) {problem}")
+            if data is None and (outdated := project.outdated_behind(old)):
+                notices.append(f"Result {number} ({old.title}) is out of date. {outdated}")
             results.append(new.succeeding(old).following(sheets[old.sheet_id]))
         except InputError as error:
             raise InputError(f"Result {number} ({old.title}) cannot run again: {error}") from None

@@ -177,6 +177,8 @@ def _part(sheet: Sheet, names: list[str]) -> Sheet:
         sheet,
         columns=tuple(column for column in sheet.columns if column.id in ids or column.name == HAS_SCALE),
         landmark_sets=tuple(each.in_use for each in sheet.landmark_sets if ids.issuperset(each.in_use.column_ids)),
+        derivations=(),
+        origin=None,
     )
 
 

@@ -140,6 +140,40 @@ def test_observer_error_and_then_the_averaged_repeats(app):
     assert "the mean of 4 rows with the same specimen" in view.writing_up.methods.text()
 
 
+def test_a_slip_corrected_after_averaging_is_told_and_mended(app):
+    app.window.files.open_example("simulated-remeasuring")
+    raw = app.sheet
+    press(app.run("observer-error"), "Average the repeats")
+    app.accept(app.fill())
+    app.wait()
+    made = app.sheet
+    app.select_columns(*BONES)
+    view, warning = app.run("pca"), app.window.sheets.outdated
+    before = view.result.report
+
+    def mean():
+        return app.document.project.sheet(made.id).column("femur_length").values[0]
+
+    app.document.show_sheet(raw.id)
+    app.paste("498", 0, 3)
+    app.qtbot.waitUntil(lambda: "made before a change to femur_length" in view.stale.text)
+    assert "made before" in warning.text
+    assert app.window.results.tabs.tabText(1).endswith("(out of date)")
+    view.stale.buttons["Make again"].click()
+    app.qtbot.waitUntil(lambda: view.result.report is not before and not view.stale.text, timeout=60_000)
+    assert (mean(), warning.text) == (468.5, "")
+    app.command("Undo")
+    app.qtbot.waitUntil(lambda: bool(warning.text))
+    assert mean() == 458.5
+    app.document.show_sheet(made.id)
+    app.paste("1", 0, 1)
+    warning.buttons["Make again"].click()
+    app.wait()
+    assert mean() == 1
+    app.answer("Make again anyway")
+    assert mean() == 468.5
+
+
 def test_repeated_digitising_from_ids_to_averaged_shapes(app):
     expected = reference("anthropology")["digitised"]
     rows = (f"K{at % 12}_{at // 12 + 1}\t" + "\t".join(map(str, row)) for at, row in enumerate(expected["data"]))

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QMenu, QPushButton, QTabBar, 
 from gmdesk.gui.grid.find_bar import FindBar
 from gmdesk.gui.grid.view import Grid
 from gmdesk.gui.look import bold, flat_button, plain_label, show_tabs
+from gmdesk.gui.remaking import OutdatedWarning
 from gmdesk.gui.tab_order import move_focus
 from gmdesk.gui.workspace import Workspace
 
@@ -60,6 +61,7 @@ class SheetPane(QWidget):
     def __init__(self, workspace: Workspace, new_sheet: Callable[[], object], grid: Grid) -> None:
         super().__init__()
         self.find_bar = FindBar(workspace, grid)
+        self.outdated = OutdatedWarning(workspace)
         self._document = workspace.document
         self.tabs = QTabBar(shape=QTabBar.Shape.RoundedSouth, expanding=False, documentMode=True, drawBase=False)
         self.tabs.setAccessibleName("Sheets")
@@ -74,6 +76,7 @@ class SheetPane(QWidget):
         layout.setSpacing(0)
         layout.addWidget(self.find_bar)
         layout.addWidget(grid, 1)
+        layout.addWidget(self.outdated)  # below, so that the cells stay where they are while one types
         layout.addLayout(below)
         self.tabs.currentChanged.connect(
             lambda index: self._document.show_sheet(self._document.project.sheets[index].id)

@@ -26,7 +26,7 @@ def case_offers(view: QWidget, workspace: Workspace, result: Result) -> dict[str
         """As it is now, with the specimen that the figure shows."""
         project = workspace.document.project
         now, sheet = project.result(result.id) or result, project.sheet(result.sheet_id)
-        return Section(now, sheet.name if sheet else "", project.is_stale(now))
+        return Section(now, sheet.name if sheet else "", project.is_stale(now), outdated=project.outdated_behind(now))
 
     def start(path: Path, work: Work) -> None:
         task = Task("Saving case reports", partial(offer_to_open, workspace, path), workspace.banner.complain)

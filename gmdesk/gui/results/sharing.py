@@ -113,4 +113,4 @@ class Sharing:
         if not stale and (origin or not result.analysis.reads_sheet):
             # A report is read by others, so it names the file without the user's folders.
             rerun = command(result.analysis, origin and Origin(PurePath(origin.path.name), origin.reading))
-        return Section(result, sheet.name if sheet else "", stale, rerun)
+        return Section(result, sheet.name if sheet else "", stale, rerun, project.outdated_behind(result))

@@ -35,6 +35,7 @@ from gmdesk.gui.dialogs.questions import ask_save_path
 from gmdesk.gui.flow_layout import FlowLayout
 from gmdesk.gui.jobs import Task
 from gmdesk.gui.look import WARNING, bold, flat_button, plain_label, shown_decimal, system_decimal, without_mnemonic
+from gmdesk.gui.remaking import remake_offers
 from gmdesk.gui.results.case_pages import case_offers
 from gmdesk.gui.results.code_warning import CodeWarning
 from gmdesk.gui.results.fixes import FixList
@@ -419,6 +420,10 @@ class ResultView(QWidget):
         self.buttons["To sheet"].setEnabled(reason is None and not self._coming)
         if reason is None:
             self.stale.clear()
+        elif self.result.id in runner.misled:
+            other = self._document.project.other_sheet(self.result.analysis)
+            offers = remake_offers(self._workspace, [self.result.sheet_id, other.id if other else ""])
+            self.stale.say(f"Out of date. {reason}", offers, WARNING)
         elif not runner.is_running(self.result.id):
             again = {} if reason else {"Run again": lambda: runner.run_again(self.result)}
             self.stale.say(f"Out of date: its data or options have changed. {reason}".strip(), again, WARNING)

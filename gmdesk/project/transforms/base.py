@@ -1,5 +1,6 @@
 """What a transform is. It chooses its rows and columns as an analysis does, so it has the same dialog and flags."""
 
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar
@@ -14,9 +15,11 @@ from gmdesk.core.column import Column
 from gmdesk.core.errors import InputError
 from gmdesk.core.progress import Progress, silent
 from gmdesk.core.report import NewColumns
-from gmdesk.core.sheet import Derivation, Sheet
+from gmdesk.core.sheet import Derivation, Follows, Sheet
+from gmdesk.core.snapshot import Snapshot
 from gmdesk.core.words import listing, quoted
 from gmdesk.project.edits import send_to_sheet
+from gmdesk.project.transforms.provenance import read_snapshots
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,12 +27,18 @@ class Made:
     columns: NewColumns | None = None
     sheet: Sheet | None = None
     notes: Sequence[str] = ()
+    read: tuple[Snapshot, ...] = ()  # the sources of the columns, which may be edited before those arrive
 
 
 class Transform(Analysis):
     gaps: ClassVar[Gaps] = "available values"
     fewest_rows = 1
     makes_sheet: ClassVar[bool] = False
+
+    @property
+    def row_by_row(self) -> bool:
+        """Whether a row's new values depend on no other row."""
+        return False
 
     def apply(self, cases: Cases, other: Sheet) -> Made:
         """`other` is the sheet that an `OtherSheet` option names."""
@@ -38,6 +47,16 @@ class Transform(Analysis):
     def make(self, sheet: Sheet, other: Sheet | None = None, progress: Progress = silent) -> Made:
         cases = replace(self.cases(sheet), progress=progress)
         made = self.apply(cases, other or sheet)
+        read = read_snapshots(self, _follows(self), sheet, other)
+        if (new := made.sheet) is not None:
+            cells = _made_snapshot(new.with_row_names, new)
+            order = zlib.crc32(np.concatenate([cases.ids, (other or sheet).row_ids]).astype("<i8").data)
+            origin = Derivation(
+                self.id(), self.options(), sheet.filter, cells.ids,
+                follows="sheets", read=read, made=cells, order=order, row_ids=new.row_ids,
+            )  # fmt: skip
+            new = replace(new, origin=origin)
+        made = replace(made, sheet=new, read=read)
         lost = [f"{len(each.ids)} left out ({each.reason})" for each in cases.left_out]
         return replace(made, notes=(*cases.notes, *made.notes, *([f"Rows: {listing(lost)}."] if lost else [])))
 
@@ -94,20 +113,38 @@ def named_column(sheet: Sheet, name: str | None, role: str) -> Column:
     return sheet.row_names
 
 
-def with_made_columns(sheet: Sheet, maker: Analysis, columns: NewColumns) -> Sheet:
+def _follows(maker: Analysis) -> Follows:
+    if not isinstance(maker, Transform):
+        return "columns"
+    return "sheets" if maker.makes_sheet else "row" if maker.row_by_row else "columns"
+
+
+def _made_snapshot(columns: Sequence[Column], sheet: Sheet) -> Snapshot:
+    """Without missing codes, since declaring one edits no cell."""
+    plain = [replace(each, missing_codes=()) if each.missing_codes else each for each in columns]
+    return Snapshot.of(plain, sheet.row_ids)
+
+
+def with_made_columns(sheet: Sheet, maker: Analysis, columns: NewColumns, read: tuple[Snapshot, ...] = ()) -> Sheet:
     grown = send_to_sheet(sheet, columns)
     ids = tuple(column.id for column in grown.columns[len(sheet.columns) :])
     output, excluded = (
         "" if isinstance(maker, Transform) else columns.title,
         sheet.names_of(np.flatnonzero(sheet.excluded)),
     )
-    derivation = Derivation(maker.id(), maker.options(), sheet.filter, ids, output, excluded)
+    made = _made_snapshot(grown.columns[len(sheet.columns) :], grown)
+    if columns.row_ids is not None and not maker.other_sheet_name:
+        read = read or read_snapshots(maker, _follows(maker), sheet, None)
+    derivation = Derivation(
+        maker.id(), maker.options(), sheet.filter, ids, output, excluded,
+        follows=_follows(maker), read=read, made=replace(made, names=tuple(each.name for each in columns.columns)),
+    )  # fmt: skip
     return replace(grown, derivations=(*sheet.derivations, derivation))
 
 
 def outcome(sheet: Sheet, transform: Transform, made: Made) -> Sheet:
     """The new sheet, or this one with the new columns."""
     if made.columns is not None:
-        return with_made_columns(sheet, transform, made.columns)
+        return with_made_columns(sheet, transform, made.columns, made.read)
     assert made.sheet is not None
     return replace(made.sheet, notices=tuple(made.notes), made_by=transform.id())

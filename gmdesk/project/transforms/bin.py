@@ -32,6 +32,10 @@ class Bin(Transform):
     bins: Annotated[int, Number("Number", 2, 200, whole=True, when=("method", "width", "count"))] = 4
     breaks: Annotated[tuple[float, ...], Numbers("Limits", unset="such as 20 35 50", when=("method", "breaks"))] = ()
 
+    @property
+    def row_by_row(self) -> bool:
+        return self.method == "breaks"
+
     def check(self, cases: Cases) -> None:
         if self.method == "breaks" and not self.breaks:
             raise InputError("Give the limits between the classes.")

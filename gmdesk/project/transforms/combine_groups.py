@@ -19,6 +19,7 @@ class CombineGroups(Transform):
     """Makes one group of each combination, such as species and sex."""
 
     title = "Combine group columns"
+    row_by_row = True
 
     factors: Annotated[tuple[str, ...], Factors("Group columns", at_least=2)]
 

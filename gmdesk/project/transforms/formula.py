@@ -20,6 +20,7 @@ class Formula(Transform):
     """
 
     title = "Formula"
+    row_by_row = True
 
     formula: Annotated[
         str, Expression("Formula", "100 * XCB / GOL", help="Put a name with spaces between backticks: `femur length`.")

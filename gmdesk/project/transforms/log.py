@@ -16,6 +16,7 @@ class Log(ColumnTransform):
     """Takes the logarithm of each value."""
 
     title = "Logarithm"
+    row_by_row = True
 
     columns: Columns
     base: Annotated[str, Choice("Base", {"e": "e (natural)", "10": "10", "2": "2"})] = "e"

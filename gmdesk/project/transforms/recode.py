@@ -19,6 +19,7 @@ class Recode(Transform):
     """Gives groups or codes new names. Groups that get the same name become one, and ? makes one unknown."""
 
     title = "Recode or merge groups"
+    row_by_row = True
 
     column: Annotated[str, Group("Column", unknown="kept")]
     to: Annotated[tuple[str, ...], Recoding("New names", help="OLD=NEW, for each group that changes.")]

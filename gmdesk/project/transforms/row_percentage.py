@@ -12,6 +12,7 @@ class RowPercentage(Transform):
     """Gives each value as a percentage of its row's total over the chosen columns."""
 
     title = "Row percentage"
+    row_by_row = True
     gaps = "complete rows"
 
     columns: SeveralColumns

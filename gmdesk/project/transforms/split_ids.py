@@ -31,6 +31,7 @@ class SplitIds(Transform):
     """Makes group columns from parts of the specimens' IDs or file names, such as Pan and F from Pan_F_012."""
 
     title = "Groups from IDs"
+    row_by_row = True
     synonyms = ("extract new classifier from ID strings", "split names", "text to columns", "substring")
 
     column: Annotated[str | None, Key("IDs", help="By default the row names.")] = None

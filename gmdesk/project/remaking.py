@@ -1,0 +1,220 @@
+"""Making outdated sheets and columns again in place, so that their results, names and looks stay."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from gmdesk.core.arrays import Ints
+from gmdesk.core.column import Column
+from gmdesk.core.errors import AmbiguousInput, InputError
+from gmdesk.core.formula import Formula
+from gmdesk.core.landmarks import LandmarkSet
+from gmdesk.core.progress import Progress, silent
+from gmdesk.core.sheet import Derivation, Sheet
+from gmdesk.core.snapshot import cell_digests
+from gmdesk.core.words import count, distinct, listing, quoted
+from gmdesk.project.edits import remove_rows
+from gmdesk.project.outdated import change_behind, columns_now
+from gmdesk.project.project import with_filter_applied
+from gmdesk.project.result import compute
+from gmdesk.project.transforms import maker_of
+from gmdesk.project.transforms.base import Transform, outcome, with_made_columns
+from gmdesk.project.transforms.provenance import source_snapshot
+
+
+def with_sources(sheets: Sequence[Sheet], ids: Sequence[str]) -> list[Sheet]:
+    """These sheets and all that they were made of, the oldest first."""
+    wanted = set(ids)
+    for sheet in reversed(sheets):
+        if sheet.id in wanted and sheet.origin:
+            wanted.update(each.sheet_id for each in sheet.origin.read)
+    return [sheet for sheet in sheets if sheet.id in wanted]
+
+
+def made_again(sheets: Sequence[Sheet], progress: Progress = silent) -> tuple[list[Sheet], list[str], list[str]]:
+    """The sheets that changed, what of the user's own work they lack, and what the transforms had to say."""
+    now, losses, notes = {sheet.id: sheet for sheet in sheets}, list[str](), list[str]()
+    for sheet in sheets:
+        done = 0
+        while done < len(sheet.followed):  # each round gives a new sheet, with new records
+            derivation, done = sheet.followed[done], done + 1
+            if not change_behind(derivation, sheet, now, {}):
+                continue
+            try:
+                if derivation is sheet.origin:
+                    new = _sheet_again(sheet, derivation, now, losses, progress)
+                    notes += [each for each in new.notices if each not in sheet.notices]
+                else:
+                    new = _columns_again(sheet, derivation, losses, notes, progress)
+                sheet = now[sheet.id] = with_filter_applied(new)
+            except InputError as error:
+                cause = error.question if isinstance(error, AmbiguousInput) else error
+                raise InputError(f"{maker_of(derivation).title} cannot be done again. {cause}") from None
+    return [now[each.id] for each in sheets if now[each.id] is not each], losses, notes
+
+
+def kept_as_they_are(sheets: Sequence[Sheet]) -> list[Sheet]:
+    """The sheets that were outdated, with their sources taken to have always been as they are now."""
+    by_id = {sheet.id: sheet for sheet in sheets}
+
+    def accepted(derivation: Derivation, sheet: Sheet) -> Derivation:
+        sources = ((then, by_id.get(then.sheet_id) if then.sheet_id else sheet) for then in derivation.read)
+        read = []
+        for then, source in sources:
+            if source:
+                now = columns_now(then, source)
+                new = source_snapshot(source, list(now.values()), derivation.follows, then.sheet_id)
+                then = replace(new, names=tuple(then.names[at] for at in now))  # as the recipe knows them
+            read.append(then)
+        return replace(derivation, read=tuple(read))
+
+    return [
+        replace(
+            sheet,
+            origin=sheet.origin and accepted(sheet.origin, sheet),
+            derivations=tuple(accepted(each, sheet) for each in sheet.derivations),
+        )
+        for sheet in sheets
+        if any(change_behind(each, sheet, by_id, {}) for each in sheet.followed)
+    ]
+
+
+def _columns_again(sheet: Sheet, old: Derivation, losses: list[str], notes: list[str], progress: Progress) -> Sheet:
+    maker, source = maker_of(old), with_filter_applied(replace(sheet, filter=old.filter))
+    if isinstance(maker, Transform):
+        made = maker.make(source, None, progress)
+        columns = made.columns
+        notes += made.notes
+    else:
+        offered = compute(maker, source, progress).report.new_columns
+        columns = next((each for each in offered if each.title == old.output), None)
+    if columns is None:
+        raise InputError(f"It no longer gives {quoted(old.output)}.")
+    grown = with_made_columns(source, maker, columns)
+    new, added = grown.derivations[-1], grown.columns[len(sheet.columns) :]
+    # A transform names its columns after sources that may have been renamed since, but keeps their order.
+    same = isinstance(maker, Transform) and len(added) == len(old.column_ids)
+    ids = old.column_ids if same else _matched_columns(old, new)
+    losses += _edits(sheet, old)
+    sets = [each for each in grown.landmark_sets if each.id_set <= set(new.column_ids)]
+    merged, new = _in_place(sheet, old, new, dict(zip(ids, added, strict=True)), sets)
+    return replace(merged, derivations=tuple(new if each is old else each for each in sheet.derivations))
+
+
+def _sheet_again(sheet: Sheet, old: Derivation, now: dict[str, Sheet], losses: list[str], progress: Progress) -> Sheet:
+    if any(each.sheet_id not in now for each in old.read):
+        raise InputError("One of its sheets was deleted.")
+    source, *others = (now[each.sheet_id] for each in old.read)
+    first, *rest = (
+        {each.names[at]: c.name for at, c in columns_now(each, now[each.sheet_id]).items()} for each in old.read
+    )
+    maker = maker_of(old).renamed(first)
+    if other_by := maker.options().get("other_by"):
+        maker = maker.changed(other_by=rest[0].get(other_by, other_by))
+    assert isinstance(maker, Transform)
+    source = with_filter_applied(replace(source, filter=old.filter and Formula(old.filter).renamed(first)))
+    fresh = outcome(source, maker, maker.make(source, next(iter(others), None), progress))
+    new = fresh.origin
+    assert new
+    was = _matched_rows(sheet, fresh, old.order == new.order)
+    losses += [*_edits(sheet, old), *_lost_rows(sheet, old, was)]
+    order = np.argsort(np.where(was < 0, len(sheet), was), kind="stable")  # as the user sorted them, then the new
+    rows, fresh = sheet.take(was[order]), fresh.take(order)
+    columns = dict(zip(_matched_columns(old, new), fresh.with_row_names, strict=True))
+    names = next((key for key, column in columns.items() if column is fresh.row_names), None)
+    merged, new = _in_place(rows, old, new, columns, fresh.landmark_sets, names)
+    new = replace(new, row_ids=rows.row_ids[np.argsort(order)])
+    derivations = remove_rows(sheet, np.setdiff1d(np.arange(len(sheet)), was)).derivations
+    return replace(
+        merged, origin=new, method=fresh.method, notices=fresh.notices,
+        excluded=fresh.excluded | rows.excluded,
+        derivations=tuple(each for each in derivations if not each.fix),
+    )  # fmt: skip
+
+
+def _matched_columns(old: Derivation, new: Derivation) -> list[str]:
+    """For each new column the id that it had before, or else its own."""
+    assert old.made
+    assert new.made
+    same = set(old.made.ids).intersection(new.made.ids)
+    by_name = {name: each for name, each in zip(old.made.names, old.made.ids, strict=True) if each not in same}
+    pairs = zip(new.made.ids, new.made.names, strict=True)
+    return [each if each in same else by_name.pop(name, each) for each, name in pairs]
+
+
+def _matched_rows(sheet: Sheet, fresh: Sheet, same_order: bool) -> Ints:
+    """For each fresh row its place in the sheet, or -1. Rows without names of their own are known only by order."""
+    assert sheet.origin
+    before, after = ([] if each.row_names is None else each.row_names.cells() for each in (sheet, fresh))
+    if before and after and len(set(before)) == len(before) and len(set(after)) == len(after):
+        places = {name: at for at, name in enumerate(before)}
+        return np.array([places.get(name, -1) for name in after])
+    if not same_order or len(ids := sheet.origin.row_ids) != len(fresh):
+        return np.full(len(fresh), -1)
+    by_id = np.full(sheet.last_row_id + 1, -1)
+    by_id[sheet.row_ids] = np.arange(len(sheet))
+    return by_id[ids]
+
+
+def _edits(sheet: Sheet, old: Derivation) -> list[str]:
+    made = old.made
+    assert made
+    there = [at for at, each in enumerate(made.ids) if each in sheet.by_id]
+    columns = [replace(sheet.by_id[made.ids[at]], kind=made.kinds[at], missing_codes=()) for at in there]
+    edited = [columns[at].name for at in np.flatnonzero(cell_digests(columns, sheet.row_ids) != made.digests[there])]
+    return [f"what you changed in {listing(edited, 4)} of {quoted(sheet.name)}"] * bool(edited)
+
+
+def _lost_rows(sheet: Sheet, old: Derivation, was: Ints) -> list[str]:
+    made, marked = set(old.column_ids).union(*(each.column_ids for each in sheet.derivations)), sheet.excluded
+    for column in sheet.with_row_names:
+        marked = marked if column.id in made else marked | ~column.blank
+    lost = np.setdiff1d(np.flatnonzero(marked), was)
+    said = f"what you excluded or added in {count(len(lost), 'row')} of {quoted(sheet.name)} that cannot be found again"
+    return [said] * bool(len(lost))
+
+
+def _in_place(
+    sheet: Sheet,
+    old: Derivation,
+    new: Derivation,
+    columns: dict[str, Column],
+    sets: Sequence[LandmarkSet],
+    row_names: str | None = None,
+) -> tuple[Sheet, Derivation]:
+    """The new columns, given by the ids that they are to have, in the places of the old. Deleted ones stay deleted."""
+    assert old.made
+    assert new.made
+    kinds = dict(zip(old.made.ids, old.made.kinds, strict=True))
+
+    def renewed(own: Sequence[Column]) -> Iterator[Column]:
+        for was in own:
+            if (column := columns.get(was.id)) is not None:
+                yield replace(
+                    column, id=was.id, name=was.name, levels=was.levels or column.levels,
+                    kind=column.kind if was.kind == kinds.get(was.id) else was.kind,
+                    missing_codes=tuple(dict.fromkeys((*was.missing_codes, *column.missing_codes))),
+                )  # fmt: skip
+            elif was.id not in kinds:
+                yield was
+
+    added = [column for each, column in columns.items() if each not in kinds and each not in sheet.by_id]
+    names = distinct((column.name for column in added), sheet.by_name)
+    added = [replace(column, name=name) for column, name in zip(added, names, strict=True)]
+    labels = next(renewed(sheet.with_row_names[: sheet.row_names is not None]), None)
+    labels = next((each for each in added if each.id == row_names), None) if labels is None else labels
+    ids = {column.id: each for each, column in columns.items()}
+    fresh = {(own := tuple(ids[at] for at in each.column_ids)): replace(each, column_ids=own) for each in sets}
+    kept = [
+        replace(each, pole=like.pole, made_as=like.made_as, has_scale=like.has_scale)
+        if (like := fresh.pop(each.column_ids, None))
+        else each
+        for each in sheet.landmark_sets
+    ]
+    kept += [each for each in fresh.values() if each.name not in {own.name for own in kept}]
+    merged = replace(sheet, row_names=labels, landmark_sets=tuple(kept))
+    merged = merged.with_columns([*renewed(sheet.columns), *(each for each in added if each is not labels)])
+    digests = cell_digests([replace(each, missing_codes=()) for each in columns.values()], sheet.row_ids)
+    made = replace(new.made, ids=tuple(columns), digests=digests)
+    return merged, replace(new, column_ids=made.ids, made=made)
