@@ -19,7 +19,6 @@ from gmdesk.numerics.pca import largest_signs, principal_components
 
 _NULL = 1e-10  # eigenvalues below this share of the largest are rounding
 _USUAL_STEPS = 100  # from one start
-_PAIRS_AT_ONCE = 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,16 +57,12 @@ def principal_coordinates(space: Space, correction: str = "none") -> Coordinates
 
 
 class Stress:
-    """Kruskal's stress 1 of a configuration. Tied distances may be fitted unequally (his primary approach).
-
-    The pairs stay in the order of their given distances, since sorting millions of them to and fro defeats the cache.
-    """
+    """Kruskal's stress 1 of a configuration. Tied distances may be fitted unequally (his primary approach)."""
 
     def __init__(self, given: Floats) -> None:
         self._order, sizes = tie_blocks(given)
         self._fit, n = RisingFit(sizes), spatial.distance.num_obs_y(given)
-        self._first, self._second = (each.take(self._order) for each in np.triu_indices(n, 1))
-        self._cells = self._first * n + self._second
+        self._cells = np.flatnonzero(~np.tri(n, dtype=bool)).take(self._order)  # of the upper triangle
 
     def fit(self, distances: Floats) -> Floats:
         """The nearest values that rise with the given distances."""
@@ -77,7 +72,7 @@ class Stress:
 
     def squared(self, points: Floats, room: Floats | None = None) -> tuple[float, Floats]:
         """With its gradient. `room` is a square of zeros to work in, which can serve call after call."""
-        distances = self._distances(points)
+        distances = spatial.distance.pdist(points).take(self._order)
         errors = self._fit(distances)
         np.subtract(distances, errors, out=errors)
         total = float(distances @ distances)
@@ -86,19 +81,8 @@ class Stress:
         errors -= squared
         room = np.zeros((len(points),) * 2) if room is None else room
         room.ravel()[self._cells] = errors
-        with_ones = np.concatenate([points.T, np.ones((1, len(points)))])
-        pulls = (with_ones @ room + with_ones @ room.T).T
+        pulls = np.array([room @ axis + axis @ room for axis in np.vstack([points.T, np.ones(len(points))])]).T
         return squared, 2 / total * (pulls[:, -1:] * points - pulls[:, :-1])
-
-    def _distances(self, points: Floats) -> Floats:
-        # As complex numbers, two axes are fetched and measured at once.
-        planes, distances = points.T[::2].astype(complex, order="C"), np.empty(len(self._order))
-        planes.imag[: points.shape[1] // 2] = points.T[1::2]
-        for start in range(0, len(distances), _PAIRS_AT_ONCE):
-            part = slice(start, start + _PAIRS_AT_ONCE)
-            each = [np.abs(plane[self._first[part]] - plane[self._second[part]]) for plane in planes]
-            distances[part] = each[0] if len(each) == 1 else np.sqrt(sum(one * one for one in each))
-        return distances
 
 
 @dataclass(frozen=True, eq=False)

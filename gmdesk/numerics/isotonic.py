@@ -7,7 +7,8 @@ from gmdesk.core.lazy import optimize
 
 _RUN = 16
 _RUNNING_SUMS = np.triu(np.ones((_RUN, _RUN)))  # a product with this is several times quicker than `cumsum`
-_FEWEST_SIFTED = 4000
+_RUNS_AT_ONCE = 2000  # which stay in the cache
+_FEWEST_SIFTED = 15_000
 
 
 class RisingFit:
@@ -54,10 +55,13 @@ def rising_fit(values: Floats) -> Floats:
     rough = optimize.isotonic_regression(means)
     if len(rough.blocks) > len(runs) // 2:  # nearly in order already
         return np.asarray(optimize.isotonic_regression(values).x)
-    excess = values[:whole] - rough.x.repeat(_RUN)
-    excess[_RUN::_RUN] += _RUN * np.cumsum(means - rough.x)[:-1]
-    may_step = np.ones(len(values) + 1, bool)
-    np.less(excess.reshape(-1, _RUN) @ _RUNNING_SUMS, 0, out=may_step[1 : whole + 1].reshape(-1, _RUN))
+    may_step, surplus = np.ones(len(values) + 1, bool), _RUN * (means - rough.x)
+    carried, below = np.cumsum(surplus) - surplus, may_step[1 : whole + 1].reshape(-1, _RUN)
+    for start in range(0, len(runs), _RUNS_AT_ONCE):
+        part = slice(start, start + _RUNS_AT_ONCE)
+        excess = runs[part] - rough.x[part].repeat(_RUN).reshape(-1, _RUN)
+        excess[:, 0] += carried[part]
+        np.less(excess @ _RUNNING_SUMS, 0, out=below[part])
     may_step[_RUN * rough.blocks] = True
     edges = np.flatnonzero(may_step)
     sizes = edges[1:] - edges[:-1]

@@ -23,7 +23,7 @@ from gmdesk.numerics.residual_randomisation import _moved_effects
 from tests.benchmarks.simulated import measurements, vaults
 
 
-@pytest.mark.parametrize("length", [3999, 4000, 4015, 50_001])
+@pytest.mark.parametrize("length", [14_999, 15_008, 15_023, 50_001])
 @pytest.mark.parametrize(("trend", "noise"), [(1, 1), (1, 0.01), (1, 0), (0, 1), (-1, 0.1), (0, 0)])
 def test_rising_fit_is_scipys(length, trend, noise):
     values = 5 + trend * np.linspace(0, 1, length) ** 3 + noise * np.random.default_rng(1).standard_t(3, length)
@@ -35,8 +35,8 @@ def test_rising_fit_is_scipys(length, trend, noise):
 @pytest.mark.parametrize("decimals", [0, 2, 4, 12])
 def test_stress_and_its_gradient_with_any_ties(axes, decimals):
     random = np.random.default_rng(axes)
-    data = random.normal(size=(160, 8))
-    given, points, towards = pdist(data).round(decimals), data[:, :axes], random.normal(size=(160, axes))
+    data = random.normal(size=(180, 8))
+    given, points, towards = pdist(data).round(decimals), data[:, :axes], random.normal(size=(180, axes))
 
     def plain(points):
         distances = pdist(points)
