@@ -131,6 +131,7 @@ def test_observer_error_and_then_the_averaged_repeats(app):
     press(view, "Average the repeats")
     app.accept(app.fill())
     app.wait()
+    assert "given their median, which can fall between two grades: mastoid_score." in app.banner.text
     offered = app.open_dialog("pca")
     assert offered.form.editors["columns"].value() == (*BONES, *SKULL, "mastoid_score")
     offered.reject()

@@ -144,3 +144,15 @@ def test_progress_rises_through_the_columns(name):
     transform_class(name).configured({"columns": BONES}).make(sheet, None, shares.append)
     assert (len(shares), shares) == (4, sorted(set(shares)))
     assert 0.75 <= shares[-1] <= 1
+
+
+def test_average_names_scores_and_can_give_them_their_median():
+    raw = example("simulated-remeasuring")
+    groups = raw.to_frame().groupby("specimen", observed=True)
+    means = gmdesk.transform("average", raw, factors="specimen")
+    close(means.column("mastoid_score").values, groups["mastoid_score"].mean())
+    assert "look like scores, but got their mean: mastoid_score." in " ".join(means.notices)
+    mixed = gmdesk.transform("average", raw, factors="specimen", scores="median")
+    close(mixed.column("mastoid_score").values, groups["mastoid_score"].median())
+    close(mixed.column("femur_head").values, groups["femur_head"].mean())
+    assert "For scores (mastoid_score) it was the median." in mixed.method

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import numpy as np
 
 from gmdesk.analyses.cases import Cases
-from gmdesk.analyses.shared.casework.repeat_columns import guess_keys, with_names_carried_down
+from gmdesk.analyses.shared.casework.repeat_columns import guess_keys, looks_scored, with_names_carried_down
 from gmdesk.analyses.shared.casework.repeat_layout import side_by_side, variables_among
 from gmdesk.core.arrays import Ints
 from gmdesk.core.column import Column
@@ -19,6 +19,7 @@ from gmdesk.project.transforms.base import Made, Transform, kept_rows
 from gmdesk.project.transforms.group_means import averaged_shapes, of_groups
 
 _CODES = {"ask": "Ask", "missing": "Leave them out", "values": "Average them as values"}
+_SCORES = {"alike": "Like measurements", "median": "Median"}
 _MOST_CONFLICTS = 0.25  # of the groups; with more, the column tells of the rows and not of the groups
 
 
@@ -31,6 +32,10 @@ class Average(Transform):
 
     factors: Annotated[tuple[str, ...] | None, Factors("One row for each")] = None
     statistic: Annotated[str, Choice("Statistic", {"mean": "Mean", "median": "Median"})] = "mean"
+    scores: Annotated[
+        str,
+        Choice("Scores", _SCORES, when=("statistic", "mean"), help="Columns of whole numbers from 0 to 9."),
+    ] = "alike"
     repeats: Annotated[
         tuple[str, ...] | None,
         Variables("Repeats side by side", rare=True, help="GOL_1 and GOL_2 become one column, GOL."),
@@ -43,14 +48,17 @@ class Average(Transform):
     def prefilled(cls, sheet: Sheet, values: dict[str, Any], selected: Sequence[Column]) -> dict[str, Any]:
         values = {**values, "codes": "ask"}  # an answer about other data does not hold for these
         if len(selected) == 1:
+            of_repeats = selected[0].name == guess_keys(sheet).specimen
+            values["scores"] = "median" if of_repeats else "alike"
             return {**values, "factors": (selected[0].name,), "repeats": None}
         if any(column.kind == "group" for column in selected):
-            return {**values, "repeats": None}
+            return {**values, "repeats": None, "scores": "alike"}
         if (keys := guess_keys(sheet)).specimen:
-            return {**values, "factors": (keys.specimen, *keys.within), "repeats": None}
+            return {**values, "factors": (keys.specimen, *keys.within), "repeats": None, "scores": "median"}
         in_sets = sheet.in_sets
         numbers = [each.name for each in selected or sheet.columns if each.kind == "number" and each.id not in in_sets]
         repeats = tuple(side_by_side(sheet, numbers))
+        values["scores"] = "median" if repeats else "alike"
         return {**values, "factors": None if repeats else values["factors"], "repeats": repeats or None}
 
     @property
@@ -97,12 +105,31 @@ class Average(Transform):
             labels = zip(*(sheet.column(name).take(first).cells() for name in self._factors), strict=True)
             (title,) = distinct(["name"], sheet.by_name)
             names = Column.of_texts(title, "text", list(map(" ".join, labels)))
-        columns = self._columns(sheet, self._merged(cases), first, codes, names, notes)
+        scored = self._scored(sheet, merged := self._merged(cases))
+        columns = self._columns(sheet, merged, scored, first, codes, names, notes)
         if self._factors:
             (size,) = distinct(["n"], (column.name for column in columns))
             columns = self._labelled(sheet, [*columns, Column.of_numbers(size, np.bincount(codes))])
         made = Sheet.of(f"{sheet.name} averaged", columns, names, sheet.landmark_sets)
-        return Made(sheet=replace(made, method=self._method(cases.sheet, codes)), notes=notes)
+        method = self._method(cases.sheet, codes)
+        if (titles := listing((name for name in scored if name in made.by_name), 6)) and self.scores == "median":
+            notes.append(f"Taken for scores, and given their median, which can fall between two grades: {titles}.")
+            method += f" For scores ({titles}) it was the median."
+        elif titles:
+            notes.append(
+                f"These look like scores, but got their mean: {titles}. For ordered grades, set Scores to Median."
+            )
+        return Made(sheet=replace(made, method=method), notes=notes)
+
+    def _scored(self, sheet: Sheet, merged: dict[str, list[str]]) -> list[str]:
+        """The names that they have once averaged, where they would otherwise get a mean."""
+        taken = {*self._factors, *self._repeats}
+        single = (each for each in sheet.columns if self._factors and each.kind == "number")
+        variables = {
+            each.name: [each.name] for each in single if each.name not in taken and each.id not in sheet.in_sets
+        }
+        found = (name for name, own in (variables | merged).items() if all(looks_scored(sheet.column(n)) for n in own))
+        return list(found) if self.statistic == "mean" else []
 
     def _method(self, sheet: Sheet, codes: Ints) -> str:
         rows = f"{_sizes(codes)} rows with the same {listing(self._factors)}" * bool(self._factors)
@@ -129,6 +156,7 @@ class Average(Transform):
         self,
         sheet: Sheet,
         merged: dict[str, list[str]],
+        scored: Sequence[str],
         first: Ints,
         codes: Ints,
         names: Column | None,
@@ -143,13 +171,13 @@ class Average(Transform):
                 columns.append(replace(column.take(first), kind="group"))
             elif column.name in starts:
                 title, own = starts[column.name]
-                columns.append(self._of_numbers(title, [sheet.column(name) for name in own], codes))
+                columns.append(self._of_numbers(title, [sheet.column(name) for name in own], codes, scored))
             elif column.name in self._repeats:
                 continue
             elif not self._factors:
                 columns.append(column)
             elif column.kind == "number":
-                made = self._of_numbers(column.name, [column], codes)
+                made = self._of_numbers(column.name, [column], codes, scored)
                 columns.append(replace(made, id=column.id, numbers=shapes.get(column.id, made.numbers)))
             else:
                 told = _telling_rows(column, codes, first)
@@ -167,10 +195,11 @@ class Average(Transform):
         notes += [f"Left out, since they differ within a group: {listing(varying)}."] * bool(varying)
         return columns
 
-    def _of_numbers(self, name: str, columns: Sequence[Column], codes: Ints) -> Column:
+    def _of_numbers(self, name: str, columns: Sequence[Column], codes: Ints, scored: Sequence[str]) -> Column:
         """Every value of a group counts alike, in whichever row and column it stands."""
         values = np.concatenate([each.values for each in columns])
-        made = Column.of_numbers(name, of_groups(values, np.tile(codes, len(columns)), self.statistic)[:, 0])
+        statistic = "median" if self.scores == "median" and name in scored else self.statistic
+        made = Column.of_numbers(name, of_groups(values, np.tile(codes, len(columns)), statistic)[:, 0])
         marks = [np.bincount(codes, each.estimated) > 0 for each in columns if each.estimated is not None]
         return replace(made, estimated=np.any(marks, axis=0) if marks else None)
 

@@ -23,6 +23,7 @@ _NAMES = {
     "side": r"side\b|strana|seite|lado|côté",
 }
 _ORDINAL = re.compile(r"(?i).*\d.*|i{1,3}|iv|first|second|third|prv\w+|druh\w+|třetí")
+_HIGHEST_SCORE = 9
 _FEWEST_SPECIMENS = 5
 _MOST_SESSIONS = 12
 _MOST_ROWS_OF_ONE = 50
@@ -203,3 +204,9 @@ def _unlikeness(evidence: Sequence[Floats], columns: Sequence[Column]) -> float:
             within = own - (np.bincount(cells, own) / sizes)[cells]
             ratios.append(np.sqrt(within @ within / df) / own.std(ddof=1))
     return float(np.median(ratios)) if ratios else np.nan
+
+
+def looks_scored(column: Column) -> bool:
+    """Words, or small whole numbers."""
+    values = column.values[~np.isnan(column.values)]
+    return column.kind != "number" or bool(len(values) and np.isin(values, range(_HIGHEST_SCORE + 1)).all())
