@@ -137,10 +137,13 @@ def _rematched(sides: Sides, permutations: int, seed: int, progress: Progress) -
 
 
 def _swapped(sides: Sides, permutations: int, seed: int, progress: Progress) -> Null:
-    """Each individual's two sides change places or not."""
-    n, weights = len(sides.counts), sides.weights
-    weighted = weights[:, None] * sides.asymmetry
-    both = np.sum(weighted * sides.asymmetry)
+    return paired_f(sides.asymmetry, sides.weights, permutations, seed, progress)
+
+
+def paired_f(differences: Floats, weights: Floats, permutations: int, seed: int, progress: Progress) -> Null:
+    """Goodall's F for a mean difference between two sides or sessions. Each individual's two change places or not."""
+    n, weighted = len(differences), weights[:, None] * differences
+    both = np.sum(weighted * differences)
 
     def statistic(orders: Ints) -> Floats:
         signs = (orders[:, 1::2] - orders[:, ::2]).astype(float)

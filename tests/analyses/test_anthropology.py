@@ -127,6 +127,19 @@ def test_landmarks_have_the_repeatability_of_a_procrustes_anova():
     assert any("1 configuration" in note for note in error(frame, "landmarks", specimen="id").notes)
 
 
+def test_a_systematic_difference_in_shape_equals_a_blocked_procrustes_anova():
+    expected, names = reference("shape_bias"), [f"{axis}{number}" for number in range(1, 9) for axis in "xy"]
+    frame = pd.DataFrame(expected["data"], columns=names).assign(id=list(range(12)) * 3, by=list("A" * 12 + "B" * 24))
+    result = error(frame, "landmarks", specimen="id", observer="by")
+    table = result.tables["shape_bias"]
+    close(table[["Distance", "Share of the error", "F", "p"]], expected["tests"])
+    assert list(table["Difference"]) == ["2 − 1 of B", "B − A"]
+    assert result.values["biased_shape"] == "B − A (most at landmark 3)"
+    alone = error(frame[12:], "landmarks", specimen="id")
+    assert "biased_shape" not in alone.values
+    assert "shape_bias" not in error(pd.concat([frame[:12]] * 2, ignore_index=True), "landmarks", specimen="id").tables
+
+
 def test_dimorphism_equals_r():
     table = run("dimorphism", skeletons(), columns=["femur", "tibia", "head"], group="sex").tables["dimorphism"]
     close(table.iloc[:, 1:], R["dimorphism"])

@@ -2,17 +2,16 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 from typing import Annotated, Any
 
-import numpy as np
-
 from gmdesk.analyses.base import Analysis
 from gmdesk.analyses.cases import Cases, LeftOut
-from gmdesk.analyses.common_options import Confidence
+from gmdesk.analyses.common_options import Confidence, Permutations, Seed
 from gmdesk.analyses.selection import select_cases
 from gmdesk.analyses.shared.casework.error_reports import Parts, add_measurements, add_scores
 from gmdesk.analyses.shared.casework.landmark_error import add_landmarks
-from gmdesk.analyses.shared.casework.repeat_columns import Keys, guess_keys, with_names_carried_down
+from gmdesk.analyses.shared.casework.repeat_columns import Keys, guess_keys, looks_scored, with_names_carried_down
 from gmdesk.analyses.shared.casework.repeat_layout import side_by_side
 from gmdesk.analyses.shared.casework.repeats import Repeats, Scoring, Sessions, repeats_of
+from gmdesk.analyses.shared.casework.shape_bias import Testing
 from gmdesk.core.column import Column
 from gmdesk.core.errors import InputError
 from gmdesk.core.options import Categories, Choice, Factors, Group, Key, Option, Texts, Variables
@@ -21,7 +20,6 @@ from gmdesk.core.report import NextStep, Report
 from gmdesk.core.sheet import Sheet
 from gmdesk.core.words import count, listing, quoted
 
-_HIGHEST_SCORE = 9
 _MOST_SCORES = 50
 _TREATMENTS = {"auto": "Decide for each column", "measurements": "Measurements", "scores": "Scores"}
 _SIDE_BY_SIDE = {
@@ -81,6 +79,8 @@ class ObserverError(Analysis):
         Texts("Order of scores", "low; medium; high", rare=True, help="For weighted kappa of scores that are words."),
     ] = ()
     confidence: Confidence = 0.95
+    permutations: Permutations = 9999
+    seed: Seed = 1
 
     @classmethod
     def prefilled(cls, sheet: Sheet, values: dict[str, Any], selected: Sequence[Column]) -> dict[str, Any]:
@@ -103,13 +103,9 @@ class ObserverError(Analysis):
         return [name for name in self.columns if name not in self._keys.names]
 
     def _scored(self, sheet: Sheet) -> list[str]:
-        def is_scored(column: Column) -> bool:
-            values = column.values[~np.isnan(column.values)]
-            return column.kind != "number" or bool(len(values) and np.isin(values, range(_HIGHEST_SCORE + 1)).all())
-
         columns = [sheet.by_name[name] for name in self._measured if name in sheet.by_name]
         wanted = self.treat_as
-        return [column.name for column in columns if wanted == "scores" or (wanted == "auto" and is_scored(column))]
+        return [column.name for column in columns if wanted == "scores" or (wanted == "auto" and looks_scored(column))]
 
     def cases(self, sheet: Sheet) -> Cases:
         if not self._measured:
@@ -157,11 +153,11 @@ class ObserverError(Analysis):
         repeats, parts = self._repeats(cases).without_singles(), Parts()
         measured: list[Sessions] = []
         scored: list[Sessions] = []
-        lacking = []
+        lacking, testing = [], Testing(self.permutations, self.seed, progress)
         for each in repeats.variables:
             if each.landmarks:
                 scaled = not cases.sheet.unscaled[cases.rows].any()
-                measured += add_landmarks(parts, repeats, each, scaled, self.confidence)
+                measured += add_landmarks(parts, repeats, each, scaled, self.confidence, testing)
             elif sessions := repeats.sessions(each.name, each.values):
                 (scored if each.scores else measured).extend(sessions)
             else:
@@ -191,6 +187,7 @@ class ObserverError(Analysis):
         factors = (specimen, *self._keys.within) if specimen and in_rows else None
         repeated = numbers if repeats.in_columns and numbers else None
         options = {"factors": factors, "repeats": repeated, "where": self.where, "rows": self.rows}
+        options["scores"] = "alike" if self.treat_as == "measurements" else "median"
         return [NextStep("Average the repeats", "average", options)] if factors or repeated else []
 
     def outlook(self, cases: Cases) -> str:

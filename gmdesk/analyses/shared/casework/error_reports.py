@@ -152,13 +152,13 @@ def _slip_notes(rows: Sequence[Sessions], specimens: Specimens) -> list[str]:
     return [f"Look for slips where one specimen (in brackets) makes most of the error: {named}."] * bool(slips)
 
 
-def _pair_name(sessions: Sessions, first: str, second: str) -> str:
+def pair_name(sessions: Sessions, first: str, second: str) -> str:
     whose = sessions.comparison.removeprefix("Within ")
     return f"{second} − {first}" + f" of {whose}" * (sessions.comparison not in (BETWEEN, "Within observer"))
 
 
 def _add_bias(parts: Parts, rows: Sequence[Sessions], lead: Sessions, specimens: Specimens, confidence: float) -> None:
-    paired = [(each, _pair_name(each, a, b), values, who) for each in rows for a, b, values, who in each.pairs()]
+    paired = [(each, pair_name(each, a, b), values, who) for each in rows for a, b, values, who in each.pairs()]
     if not paired:
         return
     names, pairs = [each.variable for each, *_ in paired], [pair for _, pair, *_ in paired]

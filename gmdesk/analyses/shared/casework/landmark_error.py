@@ -6,6 +6,7 @@ import numpy as np
 
 from gmdesk.analyses.shared.casework.error_reports import Parts, by_comparison, place_of
 from gmdesk.analyses.shared.casework.repeats import Repeated, Repeats, Sessions
+from gmdesk.analyses.shared.casework.shape_bias import Testing, add_shape_bias
 from gmdesk.core.arrays import Floats
 from gmdesk.core.errors import InputError
 from gmdesk.core.report import Table, counts, finding, numbers, shares, texts
@@ -20,7 +21,9 @@ from gmdesk.numerics.procrustes import superimpose
 _SLIP_TIMES = 3
 
 
-def add_landmarks(parts: Parts, repeats: Repeats, shape: Repeated, scaled: bool, confidence: float) -> list[Sessions]:
+def add_landmarks(
+    parts: Parts, repeats: Repeats, shape: Repeated, scaled: bool, confidence: float, testing: Testing
+) -> list[Sessions]:
     """Returns the centroid sizes, which are one more measurement. Without `scaled`, some rows are in pixels."""
     landmarks, flat = shape.landmarks, shape.values.reshape(-1, *shape.values.shape[3:])
     assert landmarks is not None
@@ -111,6 +114,7 @@ def add_landmarks(parts: Parts, repeats: Repeats, shape: Repeated, scaled: bool,
         "All repeats were superimposed together by generalised Procrustes analysis (Gower 1975; Rohlf and Slice 1990), "
         "and repeatability was the share of variance among specimens in a one-way Procrustes ANOVA (Fruciano 2016)."
     )
+    add_shape_bias(parts, rows, landmarks.labels, key, testing)
     return of_size if scaled else []
 
 

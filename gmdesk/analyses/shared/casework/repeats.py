@@ -52,7 +52,7 @@ class Sessions:
     def pairs(self) -> Iterator[tuple[str, str, Floats, Ints]]:
         """Two labels, the specimens x 2 values that both have, and who those are. Many sessions meet only the first."""
         for a, b in combinations(range(len(self.labels)), 2):
-            both = ~np.isnan(self.table[:, [a, b]]).any(axis=1)
+            both = ~np.isnan(self.table[:, [a, b]]).reshape(len(self.table), -1).any(axis=1)
             if both.sum() > 1 and (a == 0 or len(self.labels) <= _MOST_FULLY_PAIRED):
                 yield self.labels[a], self.labels[b], self.table[both][:, [a, b]], self.specimens[both]
 
