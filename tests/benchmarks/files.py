@@ -133,7 +133,7 @@ def trial():
 
 
 def workers_clock():
-    return sum(sum(each.cpu_times()[:2]) for each in psutil.Process().children(recursive=True))
+    return sum(sum(each.cpu_times()[:4]) for each in psutil.Process().children(recursive=True))
 
 
 def in_window(case, settings):

@@ -1,7 +1,7 @@
 """A report as a PDF with real text."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from html import escape
 from io import BytesIO
 from itertools import groupby
@@ -160,6 +160,7 @@ def _text(text: str, style: ParagraphStyle) -> platypus.Paragraph:
     return platypus.Paragraph(markup.replace("\n", "<br/>"), style)
 
 
+@lru_cache(50_000)
 def _measure(text: str, bold: bool) -> float:
     own = _BOLD if bold else _PLAIN
     return sum(pdfmetrics.stringWidth("".join(run), font or own, 1) for font, run in groupby(text, _other_font))
