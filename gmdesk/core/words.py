@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
+_STROKED = str.maketrans("łøđ", "lod")  # Unicode does not take these apart
+
 
 def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number} {noun if number == 1 else plural or noun + 's'}"
@@ -47,12 +49,19 @@ def distinct(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
 
 def search_words(text: str) -> list[str]:
     """Without case, accents, punctuation and possessives, so that "Cramer V" finds "Cramér's V"."""
-    plain = "".join(each for each in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(each))
-    return re.findall(r"[^\W_]+", re.sub(r"['’]s\b", "", plain))
+    return re.findall(r"[^\W_]+", re.sub(r"['’]s\b", "", _plain(text)))
+
+
+def _plain(text: str) -> str:
+    """Without case and accents."""
+    if text.isascii():
+        return text.lower()
+    letters = unicodedata.normalize("NFKD", text.casefold()).translate(_STROKED)
+    return "".join(each for each in letters if not unicodedata.combining(each))
 
 
 def natural_order(text: str) -> tuple[list[tuple[int, str]], str]:
-    """A sort key that puts s2 before s10 and ignores case."""
-    parts = re.split(r"([0-9]+)", text.casefold())
+    """A sort key that puts s2 before s10 and ignores case and accents, the same in every locale."""
+    parts = re.split(r"([0-9]+)", _plain(text))
     key = [(len(part.lstrip("0")), part.lstrip("0")) if i % 2 else (0, part) for i, part in enumerate(parts)]
     return key, text

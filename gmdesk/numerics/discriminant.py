@@ -133,10 +133,14 @@ def canonical_variates(model: Discriminant) -> CanonicalVariates:
     _, singular, axes = np.linalg.svd(np.sqrt(model.sizes)[:, None] * model.centroids, full_matrices=False)
     kept = max(1, min(groups - 1, int(np.count_nonzero(singular > _TOLERANCE * singular[0]))))
     directions = axes[:kept].T
-    # The last group scores higher than the first: a rule that depends on no unit.
-    contrast = (model.centroids[-1] - model.centroids[0]) @ directions
-    signs = np.where(np.abs(contrast) > 1e-9, np.sign(contrast), largest_signs(model.centroids @ directions))
+    signs = rising_signs(model.centroids @ directions)
     return CanonicalVariates(singular[:kept] ** 2 / (n - groups), model.whitening @ directions * signs)
+
+
+def rising_signs(mean_scores: Floats) -> Floats:
+    """For each axis, the sign with which the last group scores higher than the first: a rule that needs no unit."""
+    contrast = mean_scores[-1] - mean_scores[0]
+    return np.where(np.abs(contrast) > 1e-9, np.sign(contrast), largest_signs(mean_scores))
 
 
 def leave_one_out(

@@ -144,3 +144,11 @@ def test_type_three_says_where_it_tests_groups_that_interact_with_a_number(name)
 
 def test_r_squared_through_the_origin_is_called_uncentred():
     assert "uncentred R²" in gmdesk.run("regression", bones(), x="femur", y="tibia", through_origin=True).findings[0]
+
+
+@pytest.mark.parametrize("columns", [["landmarks"], ["x1", "y4", "x5"], ["y8", "x7"]])
+def test_manova_and_lda_draw_the_same_canonical_variates(columns):
+    apes = example("ape-skulls")
+    by_manova = gmdesk.run("manova", apes, columns=columns, terms=["species"])._result.report.plots[0]
+    by_lda = gmdesk.run("lda", apes, columns=columns, group="species")._result.report.plots[0]
+    close(by_manova.values, by_lda.values, atol=1e-8)

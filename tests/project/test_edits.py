@@ -312,3 +312,9 @@ def test_a_word_over_a_new_column_as_long_as_the_sheet_is_asked_about():
         small(), Clip("XCB\n130\n131\n"), 0, 2, ReadOptions().changed(header="yes"), ",", lambda share: None
     )
     assert cells(named)["XCB"] == ["130", "131", ""]
+
+
+def test_accents_do_not_send_a_name_to_the_end():
+    sites = Column.of_texts("site", "group", ["Znojmo", "Čáslav", "Łódź", "Brno", "Dubí", "Ústí", "Most"])
+    assert sites.groups.names == ("Brno", "Čáslav", "Dubí", "Łódź", "Most", "Ústí", "Znojmo")
+    assert edits.sort_rows(Sheet.of("Sites", [sites]), [0]).columns[0].cells()[1] == "Čáslav"

@@ -32,6 +32,7 @@ from gmdesk.figures.heat_map import HeatMap
 from gmdesk.numerics.anova import Effect, analyse_variance
 from gmdesk.numerics.describe import centre
 from gmdesk.numerics.design import Design
+from gmdesk.numerics.discriminant import group_means, rising_signs
 from gmdesk.numerics.hotelling import pairwise_distances
 from gmdesk.numerics.manova import STATISTICS, TermTest, manova
 
@@ -190,6 +191,8 @@ def _scores(data: Matrix, test: TermTest, specimens: Specimens, residual_df: int
         return [overview_plot(data, specimens)]
     centred, eigenvalues = centre(data.values)[1], test.eigenvalues[kept]
     scores = centred @ test.directions[:, kept]
+    if groups := specimens.groups:
+        scores *= rising_signs(group_means(scores, groups.codes, len(groups.levels)))
     names = axis_names("CV", len(eigenvalues))
     axes = axis_titles(names, eigenvalues / eigenvalues.sum()) if len(names) > 1 else ("Canonical score",)
     shapes = shape_axes(data, centred.T @ scores / (scores**2).sum(axis=0))

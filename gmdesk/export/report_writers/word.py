@@ -112,7 +112,7 @@ def _row(part: Part, at: int, size: float, style: str) -> str:
     """Row -1 is the header. As XML, since building each cell through python-docx takes twenty times as long."""
     rows, is_header = len(part.columns[0].cells), at < 0
     is_low = is_header or all(len(column.cells[at]) < 200 for column in part.columns)  # a taller row may need two pages
-    keeps = is_header or (rows <= _MOST_ROWS_KEPT_TOGETHER and (at < rows - 1 or bool(part.note)))
+    keeps = is_header or (rows <= _MOST_ROWS_KEPT_TOGETHER if at < rows - 1 else bool(part.note))
     ruled = f'<w:tcBorders>{_rule("bottom")}</w:tcBorders><w:vAlign w:val="bottom"/>' * is_header
     cells = []
     for column in part.columns:
