@@ -229,7 +229,10 @@ def _two_blocks(sheet: Sheet, pool: list[str]) -> tuple[tuple[str, ...] | None, 
 
 
 def _measurements(sheet: Sheet) -> list[str]:
-    return _as_sets(sheet, [column for column in sheet.columns if column.kind == "number" and _is_filled(column)])
+    """Scores and posteriors that a result sent to the sheet are none, unless it has nothing else."""
+    numbers = [column for column in sheet.columns if column.kind == "number" and _is_filled(column)]
+    sent = {one for each in sheet.derivations if each.output for one in each.column_ids} - sheet.in_sets
+    return _as_sets(sheet, [column for column in numbers if column.id not in sent] or numbers)
 
 
 def _counts_rows(column: Column) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QWidget
 
@@ -34,6 +35,7 @@ class Banner(QWidget):
         self._colour = QColor(colour)
         for title, action in (actions or {}).items():
             self.buttons[title] = button = QPushButton(without_mnemonic(title))
+            button.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # it goes when clicked, and would drop the focus anywhere
             button.clicked.connect(self.clear)
             button.clicked.connect(lambda _=False, action=action: action())
             self._layout.insertWidget(len(self.buttons), button)

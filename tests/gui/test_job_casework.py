@@ -141,7 +141,7 @@ def test_observer_error_and_then_the_averaged_repeats(app):
     assert "the mean of 4 rows with the same specimen" in view.writing_up.methods.text()
 
 
-def test_a_slip_corrected_after_averaging_is_told_and_mended(app):
+def test_a_slip_corrected_after_averaging_is_told_and_mended(app, tmp_path):
     app.window.files.open_example("simulated-remeasuring")
     raw = app.sheet
     press(app.run("observer-error"), "Average the repeats")
@@ -160,6 +160,9 @@ def test_a_slip_corrected_after_averaging_is_told_and_mended(app):
     app.qtbot.waitUntil(lambda: "made before a change to femur_length" in view.stale.text)
     assert "made before" in warning.text
     assert app.window.results.tabs.tabText(1).endswith("(out of date)")
+    app.window.sharing.save_report(path := tmp_path / "pca.html", view.result.id)
+    app.wait()
+    assert "made before a change to femur_length" in path.read_text(encoding="utf-8")
     view.stale.buttons["Make again"].click()
     app.qtbot.waitUntil(lambda: view.result.report is not before and not view.stale.text, timeout=60_000)
     assert (mean(), warning.text) == (468.5, "")
@@ -173,6 +176,14 @@ def test_a_slip_corrected_after_averaging_is_told_and_mended(app):
     assert mean() == 1
     app.answer("Make again anyway")
     assert mean() == 468.5
+
+
+def test_verdicts_in_the_sheet_are_not_taken_for_measurements(app):
+    app.window.files.open_example("simulated-cemetery")
+    view = app.run("identify")
+    view.send_to_sheet(view.result.report.new_columns[0])
+    assert "posterior" in app.sheet.by_name
+    assert app.open_dialog("estimate").form.editors["columns"].value() == (*BONES, *SKULL)
 
 
 def test_repeated_digitising_from_ids_to_averaged_shapes(app):
