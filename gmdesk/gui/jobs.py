@@ -74,7 +74,7 @@ class Jobs(QObject):
                 self.cancel(task)
 
         self.tasks.append(task)
-        in_turns(self, taken())
+        in_turns(self, taken(), 1)
         self._note_change(task)
         return task
 

@@ -95,6 +95,7 @@ def _try(window: MainWindow, analysis_id: str, folder: Path, every_format: bool)
     plots = view.result.report.plots
     for index, plot in enumerate(plots):
         view.plot_tabs.setCurrentIndex(index)
+        _wait(window)
         if view.grab().isNull() or not (view.figures and view.panel and view.panel.canvas.items_drawn):
             raise _Failure(f"The figure {plot.key} is empty.")
         # One renderer serves all formats, so each figure tries one in turn and the first tries all.

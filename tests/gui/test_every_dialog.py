@@ -18,6 +18,7 @@ def test_its_dialog_gives_the_options_back_and_every_figure_is_painted(app, name
     assert as_json(view.result)["findings"] == as_json(compute(analysis, app.sheet))["findings"]
     for index, plot in enumerate(view.result.report.plots):
         view.plot_tabs.setCurrentIndex(index)
+        app.wait()
         assert not view.grab().isNull()
         assert len(view.panel.canvas.figure.marks) == len(plot.draw().marks)
         assert view.panel.canvas.items_drawn

@@ -38,6 +38,7 @@ def test_the_old_page_stays_until_the_new_one_is_whole_and_the_scroll_is_kept(ap
     assert (view.result.rows_used, bar.value()) == (20, 200)
     assert view.finding.text() != finding
     assert all(each.isVisible() for each in (view.panel, *view.tables.values()))
+    assert view.panel.updatesEnabled()
 
 
 def test_changes_made_on_the_old_page_reach_the_new_result(app, view):

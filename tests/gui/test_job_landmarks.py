@@ -43,7 +43,8 @@ def column(view, table, name):
 
 def show(view, title):
     view.plot_tabs.setCurrentIndex([plot.title for plot in view.result.report.plots].index(title))
-    QApplication.processEvents()
+    while not view.updatesEnabled():
+        QApplication.processEvents()
     return view.panel
 
 

@@ -91,7 +91,7 @@ def test_pca(pasted):
     close(np.sort(np.abs(points(view)), axis=0), np.sort(np.abs(R["pca"]["covariance"]["scores"])[:, :2], axis=0))
     assert [key.name for key in view.panel.canvas.legend.keys] == ["F", "M"]
     view.plot_tabs.setCurrentIndex([plot.key for plot in view.result.report.plots].index("biplot"))
-    QApplication.processEvents()
+    pasted.wait()
     view.grab()
     assert {text for text, _ in items(view, LabelsItem)[0].placed} == set(BONES)
 

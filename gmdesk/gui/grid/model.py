@@ -78,8 +78,8 @@ class SheetModel(QAbstractTableModel):
             column = self.sheet.columns[index]
             rows = min(len(self.sheet), 30)
             if (key := (column.id, column.name, rows)) not in self._widths:
-                cells = (advance(self.shown(column, row)) for row in range(rows))
-                self._widths[key] = max(width, int(1.16 * advance(column.name)), *cells)  # names are bold
+                longest = sorted((self.shown(column, row) for row in range(rows)), key=len)[-3:]
+                self._widths[key] = max(width, int(1.16 * advance(column.name)), *map(advance, longest))  # a bold name
             width = self._widths[key]
         return min(width + 16, 240)
 

@@ -246,6 +246,8 @@ class ResultView(QWidget):
 
     def _turn_to(self, page: QWidget, layout: QVBoxLayout, panel: "PlotPanel | None") -> None:
         """The scroll and the focus stay where they were."""
+        if self.isVisible() or not self.is_ready:
+            self._paint_later(self if self.isWindow() else self.parentWidget() or self)
         self.code_warning.show_result(self.result)
         self._to_sheet.clear()
         for new in self.result.report.new_columns:
@@ -270,6 +272,14 @@ class ResultView(QWidget):
         bar.setMaximum(max(bar.maximum(), scrolled))
         bar.setValue(scrolled)
         self._note_ready()
+
+    def _paint_later(self, widget: QWidget) -> None:
+        """The old picture stays for one more turn, so that laying out and painting do not make one long pause."""
+        widget.setUpdatesEnabled(False)
+        task = Task(
+            "Painting", lambda _: widget.setUpdatesEnabled(True), self._workspace.banner.complain, is_shown=False
+        )
+        self._workspace.jobs.start_in_turns(task, iter(()), widget)
 
     def _note_ready(self) -> None:
         self.is_ready = True
@@ -321,6 +331,7 @@ class ResultView(QWidget):
 
     def _show_plot(self, index: int) -> None:
         def place(figure: Figure | None) -> None:
+            self._paint_later(self)
             if self.panel:
                 self.panel.blockSignals(True)
                 self.panel.hide()
