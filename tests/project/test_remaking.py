@@ -201,3 +201,24 @@ def test_an_edit_reads_only_its_own_column_again(averaged, monkeypatch):
     monkeypatch.setattr(snapshot, "_cells", lambda column: (read.append(column.name), cells(column))[1])
     assert typed(averaged).outdated
     assert read == ["femur_length"]
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("to-wide", {**FEMUR, "group": "observer", "specimen": "specimen", "where": "replicate == 1"}),
+        ("to-long", {"columns": ["femur_length", "tibia_length"]}),
+        ("transpose", {}),
+        ("append", {"other": "More"}),
+        ("average", {"factors": ["specimen"], "scores": "median"}),
+        ("impute", {"columns": ["femur_length", "tibia_length"]}),
+        ("bin", {"column": "femur_length", "breaks": [470]}),
+        ("remove-size", {"columns": ["femur_length", "tibia_length"]}),
+    ],
+)
+def test_made_again_equals_made_afresh(raw, name, options):
+    raw = raw.with_sheet(replace(example("simulated-remeasuring"), name="More", id="more"))
+    at = -1 if transform_class(name).makes_sheet else 0
+    made = again(typed(transformed(raw, name, **options))).sheets[at]
+    afresh = transformed(typed(raw), name, **options).sheets[at]
+    assert [(c.name, c.cells()) for c in made.with_row_names] == [(c.name, c.cells()) for c in afresh.with_row_names]

@@ -52,7 +52,7 @@ def add_shape_bias(parts: Parts, rows: Sequence[Sessions], labels: Sequence[str]
     )
     parts.tables.append(Table("shape_bias" + key, f"Systematic differences in {shape}", fields, note=note))
     if biased := [f"{names[at]} (most at landmark {most[at]})" for at in np.flatnonzero(holm(p) < 0.05)]:
-        parts.findings.append(finding("Shape differs systematically in {biased_shape}.", biased_shape=listing(biased)))
+        parts.findings.append(finding("Shape differs systematically: {biased_shape}.", biased_shape=listing(biased)))
     else:
         parts.findings.append(finding("No systematic difference in shape was found between sessions."))
     parts.methods.append(
