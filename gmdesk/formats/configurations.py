@@ -41,6 +41,7 @@ class Digitised:
     notices: list[str] = field(default_factory=list)
     names: tuple[str, ...] = ()
     links: tuple[tuple[int, int], ...] = ()
+    drawn_as_curves: bool = False  # some of the main set
 
     @staticmethod
     def of_one(name: str, points: Floats, names: Iterable[str] = (), notices: Iterable[str] = ()) -> "Digitised":
@@ -88,7 +89,8 @@ def merged(parts: Sequence[Digitised]) -> Digitised:
         names = ()
         notices.append("The files name their landmarks differently, so the landmarks were matched by position.")
     specimens = [each for part in parts for each in part.specimens]
-    return Digitised(specimens, notices, names, next((part.links for part in parts if part.links), ()))
+    links = next((part.links for part in parts if part.links), ())
+    return Digitised(specimens, notices, names, links, any(part.drawn_as_curves for part in parts))
 
 
 def _matching_notices(parts: Sequence[Digitised], names: tuple[str, ...]) -> list[str]:
@@ -112,6 +114,8 @@ def sheet_of(name: str, digitised: Digitised) -> Sheet:
     specimens, notices = digitised.specimens, list(digitised.notices)
     if not specimens:
         raise InputError("It holds no specimens.")
+    if digitised.drawn_as_curves:
+        notices.append("The points of curves were read as fixed landmarks. Geomet > Edit landmarks lets them slide.")
     unscaled = [each.name for each in specimens if each.has_scale is False]
     if 0 < len(unscaled) < len(specimens):
         notices.append(f"No scale is given for {listing(unscaled)}. Their shapes can be used, but not their sizes.")

@@ -4,6 +4,7 @@ import csv
 import json
 import math
 import re
+from dataclasses import replace
 
 import numpy as np
 
@@ -43,7 +44,7 @@ def recognises_json(source: Source) -> bool:
 
 
 def read_json(source: Source) -> Digitised:
-    blocks, labels = [np.empty((0, 3))], []
+    blocks, labels, curves = [np.empty((0, 3))], [], False
     try:
         for markup in json.loads(source.text)["markups"]:
             controls = markup.get("controlPoints", [])
@@ -52,13 +53,15 @@ def read_json(source: Source) -> Digitised:
             points = np.array(places, dtype=float).reshape(len(controls), 3)
             blocks.append(_in_lps(points, str(markup.get("coordinateSystem", "LPS"))))
             labels += [str(each.get("label", "")) for each in controls]
+            curves |= markup.get("type") in ("Curve", "ClosedCurve")
     except InputError:
         raise
     except json.JSONDecodeError as error:
         raise InputError(f"Its JSON is broken at line {error.lineno}.") from None
     except (KeyError, TypeError, ValueError, AttributeError, RecursionError, OverflowError):
         raise InputError("Its markups are not lists of control points with positions.") from None
-    return Digitised.of_one(re.sub(r"(?i)\.mrk$", "", source.path.stem), np.vstack(blocks), labels)
+    found = Digitised.of_one(re.sub(r"(?i)\.mrk$", "", source.path.stem), np.vstack(blocks), labels)
+    return replace(found, drawn_as_curves=curves)
 
 
 def _in_lps(points: Floats, system: str) -> Floats:

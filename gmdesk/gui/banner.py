@@ -1,6 +1,7 @@
 """A message in place, instead of a pop-up."""
 
 from collections.abc import Callable, Mapping
+from itertools import pairwise
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
@@ -41,6 +42,13 @@ class Banner(QWidget):
             self._layout.insertWidget(len(self.buttons), button)
         self.show()
         self.update()
+
+    def take_focus(self) -> None:
+        """Tab then leads to the buttons, and a hasty Enter presses none."""
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        for before, after in pairwise([self, *self.buttons.values()]):
+            QWidget.setTabOrder(before, after)
+        self.setFocus()
 
     def complain(self, error: Exception, actions: Actions | None = None) -> None:
         self.say(str(error), actions, ERROR)

@@ -30,7 +30,9 @@ class Document(QObject):
 
     def load(self, project: Project) -> None:
         self.history = History(project)
-        self._show(project.sheets[0].id)
+        # The first sheet is often the raw one, from which the sheet of the latest result was made.
+        worked_on = (project.sheet(result.sheet_id) for result in reversed(project.results))
+        self._show(next(filter(None, worked_on), project.sheets[0]).id)
 
     def commit(self, label: str, project: Project, merge: bool = False) -> None:
         self.history.record(label, project, merge)

@@ -75,6 +75,14 @@ def test_files_that_differ_in_slicers_own_numbering_are_named(tmp_path):
     assert short.startswith("There are 4 landmarks, but fewer in short (3).")
 
 
+@pytest.mark.parametrize(("kind", "notices"), [("Fiducial", 0), ("Curve", 1), ("ClosedCurve", 1)])
+def test_slicers_curves_are_not_fixed_without_a_word(tmp_path, kind, notices):
+    controls = [{"label": f"C-{number}", "position": [number, number**2, 1]} for number in range(4)]
+    for name in "ab":
+        (tmp_path / f"{name}.mrk.json").write_text(json.dumps({"markups": [{"type": kind, "controlPoints": controls}]}))
+    assert ["lets them slide" in each for each in gmdesk.read(tmp_path).notices] == [True] * notices
+
+
 def test_a_wrong_count_is_said_and_nothing_is_cut(tmp_path):
     sheet = read_text(tmp_path, "LM=3\n0 0\n1 0\n1 1\n0 1\n", "a.tps")
     assert points(sheet).shape == (1, 4, 2)

@@ -90,6 +90,7 @@ def test_identifiers_and_groups_stay_text(tmp_path):
         "region": ["NA", "EU", "NA"],
     }
     assert sheet.column("region").groups.names == ("EU", "NA")
+    assert "NA is a group in region" in sheet.notices[-1]
     assert sheet.column("grave").kind != "number"
 
 

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
@@ -9,11 +10,13 @@ from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QFileDialog
 
 import gmdesk
+from gmdesk.analyses.catalogue import analysis_class
 from gmdesk.gui.dialogs.import_preview import ImportPreview
 from gmdesk.gui.file_commands import recent_files
 from gmdesk.gui.main_window import WINDOWS
 from gmdesk.project.project_file import open_project
-from tests.support import CASES, cells
+from gmdesk.project.result import compute
+from tests.support import CASES, cells, example
 
 
 def preview_of(app, path):
@@ -42,6 +45,10 @@ def test_the_preview_shows_the_reading_and_can_override_it(app):
 def test_the_preview_asks_what_is_ambiguous(app):
     preview = preview_of(app, CASES / "quoted_thousands.csv")
     assert (preview.ok_button.isEnabled(), preview.cells.rowCount()) == (False, 2)
+    app.qtbot.keyClick(preview.focusWidget(), Qt.Key.Key_Return)
+    assert preview.isVisible()
+    app.qtbot.keyClick(preview.focusWidget(), Qt.Key.Key_Tab)
+    assert preview.focusWidget() in preview.question.buttons.values()
     preview.question.buttons["It is 1310"].click()
     app.qtbot.waitUntil(preview.ok_button.isEnabled, timeout=60_000)
     preview.ok_button.click()
@@ -86,6 +93,17 @@ def test_save_export_and_open_again(app, tmp_path):
     assert (other is not app.window, other.results.current.finding.text()) == (True, finding)
 
 
+def test_a_project_opens_on_the_sheet_of_its_latest_result(app):
+    for name in ("trees", "egyptian-skulls", "ape-skulls"):
+        app.document.add_sheet("Open", example(name))
+    first, second, _ = app.document.project.sheets
+    results = tuple(
+        compute(analysis_class("summary").configured({"columns": [s.columns[-1].name]}), s) for s in (first, second)
+    )
+    app.document.load(replace(app.document.project, results=results))
+    assert app.sheet is second
+
+
 def test_closing_asks_and_a_failed_save_keeps_the_window(app, tmp_path):
     app.paste("x\n1\n2\n")
     assert not app.window.close()
@@ -104,6 +122,7 @@ def test_closing_asks_and_a_failed_save_keeps_the_window(app, tmp_path):
 
 CRASH = """
 import os, sys
+from dataclasses import replace
 from pathlib import Path
 from PySide6.QtTest import QTest
 from gmdesk.gui import application, main_window, saving

@@ -108,6 +108,8 @@ class ImportPreview(QDialog):
                 title: partial(editor.set_value, value) for value, title in answer_titles(outcome).items()
             }
             self.question.say(outcome.question, dict(list(answers.items())[:5]), WARNING)
+            if not self.form.isAncestorOf(self.focusWidget() or self):
+                self.question.take_focus()
         elif isinstance(outcome, InputError):
             self.question.complain(outcome)
         self.form.hide_options(self._unneeded)
