@@ -16,6 +16,7 @@ from gmdesk.project.project import Project
 
 _DTYPES = {"f": "<f8", "i": "<i8", "u": "|u1", "b": "|b1"}
 _TEXTS_AT_ONCE = 20_000
+_TEXTS_IN_A_PIECE = 2000  # a repaint of the window may have to wait for a piece at each cell
 _encode = json.JSONEncoder(allow_nan=False, separators=(",", ":")).encode
 
 
@@ -83,7 +84,7 @@ def json_pieces(packed: Any) -> Iterator[str]:
             yield from json_pieces(item)
         yield "}" if packed else "{}"
     elif isinstance(packed, list | tuple) and packed:
-        step = _TEXTS_AT_ONCE if isinstance(packed[0], str) else 1
+        step = _TEXTS_IN_A_PIECE if isinstance(packed[0], str) else 1
         for at in range(0, len(packed), step):
             yield "," if at else "["
             yield from json_pieces(packed[at]) if step == 1 else [_encode(packed[at : at + step])[1:-1]]
