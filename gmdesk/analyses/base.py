@@ -29,6 +29,7 @@ class Analysis(Configurable):
     offers_fixes: ClassVar[bool] = False  # whether mending is its job, so that scripts can ask for its fixes
     # Where it is right that the order of the rows, or the unit of measurement, changes the result.
     depends_on: ClassVar[tuple[Literal["order", "unit"], ...]] = ()
+    heeded_settings: ClassVar[tuple[str, ...]] = ()  # `pairs` or `modules`, where what it sends to the sheet needs them
     # An example sheet and options that suit it, for the self-test and the generic tests.
     example: ClassVar[tuple[str, Mapping[str, Any]]]
 

@@ -42,7 +42,9 @@ def _codes_among(values: Floats) -> tuple[float, ...]:
         large = np.abs(codes) >= min(_HIGH_NINES)
         if len(others) + cells[~large].sum() < _FEWEST_DIFFERENT:
             return ()
-        return tuple(codes[large & (np.abs(codes) > _FAR_TIMES * np.abs(others).max(initial=0))].tolist())
+        far = large & (np.abs(codes) > _FAR_TIMES * np.abs(others).max(initial=0))
+        graded = -1 not in codes and np.isin(others, range(9)).all()  # as traits that are scored 0 and 1, or -9
+        return tuple(codes[far | ((codes == -9) & graded)].tolist())
     # A heap of equal values need lie less far out than a single one. A score of 0 is only a step from the others.
     reaches = np.maximum(np.where(cells >= _HEAP, _HEAP_SDS, _FAR_SDS) * others.std(), 3 * np.diff(different).min())
     high = others.max()

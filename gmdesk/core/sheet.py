@@ -37,6 +37,9 @@ class Derivation:
     # Of a sheet: a digest of which rows went in and in what order, and the rows that came out.
     order: int = 0
     row_ids: Ints = field(default_factory=lambda: np.zeros(0, int))
+    # As they were when it was made, to tell the user's later changes from the maker's.
+    excluded_ids: Ints = field(default_factory=lambda: np.zeros(0, int))
+    landmark_sets: tuple[LandmarkSet, ...] = ()
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -23,6 +23,9 @@ class Snapshot:
     digests: Ints
     sheet_id: str = ""  # empty for the sheet that keeps the snapshot
     setting: int = 0  # a digest of what else mattered, such as the excluded rows
+    heeded: tuple[str, ...] = ()  # the landmark settings in that digest that matter to few makers, such as `pairs`
+    filter: str = ""  # that sheet's at the time
+    missing_codes: tuple[tuple[float, ...], ...] = ()  # that made columns came with
 
     @staticmethod
     def of(columns: Sequence[Column], row_ids: Ints) -> "Snapshot":

@@ -93,11 +93,11 @@ def insert_rows(sheet: Sheet, at: int, number: int) -> Sheet:
 
 def remove_rows(sheet: Sheet, rows: Ints) -> Sheet:
     kept = sheet.take(np.delete(np.arange(len(sheet)), rows))
-    if not any(each.read for each in sheet.derivations):
+    if not (sheet.origin or any(each.read for each in sheet.derivations)):
         return kept
     # Made columns lose these rows together with their sources, which edits neither.
     gone = sheet.take(np.unique(rows))
-    plain = {column.id: replace(column, missing_codes=()) for column in gone.columns}
+    plain = {column.id: replace(column, missing_codes=()) for column in gone.with_row_names}
     derivations = (
         replace(
             each,
@@ -106,7 +106,9 @@ def remove_rows(sheet: Sheet, rows: Ints) -> Sheet:
         )
         for each in sheet.derivations
     )
-    return replace(kept, derivations=tuple(derivations))
+    if (origin := sheet.origin) and origin.made:
+        origin = replace(origin, made=origin.made.without(plain, gone.row_ids))
+    return replace(kept, derivations=tuple(derivations), origin=origin)
 
 
 def insert_columns(sheet: Sheet, at: int, number: int) -> Sheet:

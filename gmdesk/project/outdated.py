@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from gmdesk.core.column import Column
 from gmdesk.core.errors import InputError
 from gmdesk.core.sheet import Derivation, Sheet
@@ -43,17 +45,31 @@ def change_behind(
         if changed := [now[at].name for at, digest in zip(now, digests, strict=True) if digest != then.digests[at]]:
             return f"a change to {listing(changed, 2) if len(changed) < 3 else 'the data'}{where}"
         whole = len(now) == len(then.ids) or derivation is sheet.origin
-        if whole and then.setting != setting_of(source, list(now.values()), derivation.follows):
+        if whole and then.setting != setting_of(source, list(now.values()), derivation.follows, then.heeded):
             return f"a change to the excluded rows{' or landmark settings' * bool(source.landmark_sets)}{where}"
+        if derivation.follows == "row" and np.isin(sheet.row_ids[~sheet.excluded], derivation.excluded_ids).any():
+            return "a change to the excluded rows"  # those that are back have no value yet
         if any(column.id in each.column_ids for each in upstream.get(source.id, ()) for column in now.values()):
             return f"a change to the data behind {quoted(source.name) if where else 'the columns that went into it'}"
     return ""
 
 
 def columns_now(then: Snapshot, sheet: Sheet) -> dict[int, Column]:
-    """By their places in the snapshot. One that was deleted and pasted anew is known by its name."""
+    """By their places in the snapshot. One that was deleted and pasted anew is known by its name.
+
+    Not so a made column that took the name of its deleted source, which would then be made of itself.
+    """
     found = (sheet.by_id.get(each) or sheet.by_name.get(name) for each, name in zip(then.ids, then.names, strict=True))
-    return {at: column for at, column in enumerate(found) if column is not None}
+    now = {at: column for at, column in enumerate(found) if column is not None}
+    if then.sheet_id or all(column.id == then.ids[at] for at, column in now.items()):
+        return now
+    made = made_since(next(each for each in sheet.derivations if then in each.read), sheet)
+    return {at: column for at, column in now.items() if column.id not in made}
+
+
+def made_since(derivation: Derivation, sheet: Sheet) -> set[str]:
+    """The ids of its columns, and of those made later."""
+    return {own for each in sheet.derivations[sheet.derivations.index(derivation) :] for own in each.column_ids}
 
 
 def read_by(names: Sequence[str], sheet: Sheet | None, found: Mapping[str, Sequence[Outdated]]) -> list[str]:

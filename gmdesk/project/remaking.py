@@ -1,26 +1,26 @@
 """Making outdated sheets and columns again in place, so that their results, names and looks stay."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from gmdesk.core.arrays import Ints
-from gmdesk.core.column import Column
 from gmdesk.core.errors import AmbiguousInput, InputError
-from gmdesk.core.formula import Formula
-from gmdesk.core.landmarks import LandmarkSet
 from gmdesk.core.progress import Progress, silent
 from gmdesk.core.sheet import Derivation, Sheet
-from gmdesk.core.snapshot import cell_digests
+from gmdesk.core.snapshot import Snapshot, cell_digests
 from gmdesk.core.words import count, distinct, listing, quoted
 from gmdesk.project.edits import remove_rows
-from gmdesk.project.outdated import change_behind, columns_now
+from gmdesk.project.in_place import in_place
+from gmdesk.project.outdated import change_behind, columns_now, made_since
 from gmdesk.project.project import with_filter_applied
 from gmdesk.project.result import compute
 from gmdesk.project.transforms import maker_of
 from gmdesk.project.transforms.base import Transform, outcome, with_made_columns
 from gmdesk.project.transforms.provenance import source_snapshot
+
+_WAY_OUT = "Settle that in its source, or make a new sheet from the Transform menu."
 
 
 def with_sources(sheets: Sequence[Sheet], ids: Sequence[str]) -> list[Sheet]:
@@ -49,7 +49,7 @@ def made_again(sheets: Sequence[Sheet], progress: Progress = silent) -> tuple[li
                     new = _columns_again(sheet, derivation, losses, notes, progress)
                 sheet = now[sheet.id] = with_filter_applied(new)
             except InputError as error:
-                cause = error.question if isinstance(error, AmbiguousInput) else error
+                cause = f"{error.question} {_WAY_OUT}" if isinstance(error, AmbiguousInput) else error
                 raise InputError(f"{maker_of(derivation).title} cannot be done again. {cause}") from None
     return [now[each.id] for each in sheets if now[each.id] is not each], losses, notes
 
@@ -64,9 +64,13 @@ def kept_as_they_are(sheets: Sequence[Sheet]) -> list[Sheet]:
         for then, source in sources:
             if source:
                 now = columns_now(then, source)
-                new = source_snapshot(source, list(now.values()), derivation.follows, then.sheet_id)
-                then = replace(new, names=tuple(then.names[at] for at in now))  # as the recipe knows them
+                new = source_snapshot(source, list(now.values()), derivation.follows, then.heeded)
+                names = tuple(then.names[at] for at in now)  # as the recipe knows them
+                then = replace(new, names=names, sheet_id=then.sheet_id, filter=then.filter)
             read.append(then)
+        if derivation.follows == "row":
+            still = np.intersect1d(derivation.excluded_ids, sheet.row_ids[sheet.excluded])
+            derivation = replace(derivation, excluded_ids=still)
         return replace(derivation, read=tuple(read))
 
     return [
@@ -82,6 +86,10 @@ def kept_as_they_are(sheets: Sequence[Sheet]) -> list[Sheet]:
 
 def _columns_again(sheet: Sheet, old: Derivation, losses: list[str], notes: list[str], progress: Progress) -> Sheet:
     maker, source = maker_of(old), with_filter_applied(replace(sheet, filter=old.filter))
+    later = made_since(old, sheet)
+    for name in maker.mentions():
+        if name in sheet.by_name and sheet.by_name[name].id in later:
+            raise InputError(f"The column {quoted(name)} that it read was deleted, and a made one has its name.")
     if isinstance(maker, Transform):
         made = maker.make(source, None, progress)
         columns = made.columns
@@ -97,23 +105,16 @@ def _columns_again(sheet: Sheet, old: Derivation, losses: list[str], notes: list
     same = isinstance(maker, Transform) and len(added) == len(old.column_ids)
     ids = old.column_ids if same else _matched_columns(old, new)
     losses += _edits(sheet, old)
-    sets = [each for each in grown.landmark_sets if each.id_set <= set(new.column_ids)]
-    merged, new = _in_place(sheet, old, new, dict(zip(ids, added, strict=True)), sets)
+    merged, new = in_place(sheet, old, new, dict(zip(ids, added, strict=True)), losses)
     return replace(merged, derivations=tuple(new if each is old else each for each in sheet.derivations))
 
 
 def _sheet_again(sheet: Sheet, old: Derivation, now: dict[str, Sheet], losses: list[str], progress: Progress) -> Sheet:
     if any(each.sheet_id not in now for each in old.read):
         raise InputError("One of its sheets was deleted.")
-    source, *others = (now[each.sheet_id] for each in old.read)
-    first, *rest = (
-        {each.names[at]: c.name for at, c in columns_now(each, now[each.sheet_id]).items()} for each in old.read
-    )
-    maker = maker_of(old).renamed(first)
-    if other_by := maker.options().get("other_by"):
-        maker = maker.changed(other_by=rest[0].get(other_by, other_by))
+    source, *others = (_as_it_was_named(now[each.sheet_id], each) for each in old.read)
+    maker = maker_of(old)
     assert isinstance(maker, Transform)
-    source = with_filter_applied(replace(source, filter=old.filter and Formula(old.filter).renamed(first)))
     fresh = outcome(source, maker, maker.make(source, next(iter(others), None), progress))
     new = fresh.origin
     assert new
@@ -123,14 +124,27 @@ def _sheet_again(sheet: Sheet, old: Derivation, now: dict[str, Sheet], losses: l
     rows, fresh = sheet.take(was[order]), fresh.take(order)
     columns = dict(zip(_matched_columns(old, new), fresh.with_row_names, strict=True))
     names = next((key for key, column in columns.items() if column is fresh.row_names), None)
-    merged, new = _in_place(rows, old, new, columns, fresh.landmark_sets, names)
-    new = replace(new, row_ids=rows.row_ids[np.argsort(order)])
+    merged, new = in_place(rows, old, new, columns, losses, names)
+    new = replace(new, row_ids=rows.row_ids[np.argsort(order)], excluded_ids=rows.row_ids[fresh.excluded])
+    by_hand = rows.excluded != np.isin(rows.row_ids, old.excluded_ids)
     derivations = remove_rows(sheet, np.setdiff1d(np.arange(len(sheet)), was)).derivations
     return replace(
         merged, origin=new, method=fresh.method, notices=fresh.notices,
-        excluded=fresh.excluded | rows.excluded,
+        excluded=np.where(by_hand, rows.excluded, fresh.excluded),
         derivations=tuple(each for each in derivations if not each.fix),
     )  # fmt: skip
+
+
+def _as_it_was_named(sheet: Sheet, then: Snapshot) -> Sheet:
+    """With its old filter and column names, since makers match and name columns by them."""
+    old = {column.id: then.names[at] for at, column in columns_now(then, sheet).items()}
+    old |= dict(zip(then.ids, then.names, strict=True))
+    later = [column for column in sheet.with_row_names if column.id not in old]
+    taken = (old[each] for each in sheet.by_id if each in old)
+    old |= {column.id: name for column, name in zip(later, distinct((c.name for c in later), taken), strict=True)}
+    columns = [each if each.name == old[each.id] else replace(each, name=old[each.id]) for each in sheet.with_row_names]
+    row_names = None if sheet.row_names is None else columns.pop(0)
+    return with_filter_applied(replace(sheet, columns=tuple(columns), row_names=row_names, filter=then.filter))
 
 
 def _matched_columns(old: Derivation, new: Derivation) -> list[str]:
@@ -167,54 +181,11 @@ def _edits(sheet: Sheet, old: Derivation) -> list[str]:
 
 
 def _lost_rows(sheet: Sheet, old: Derivation, was: Ints) -> list[str]:
-    made, marked = set(old.column_ids).union(*(each.column_ids for each in sheet.derivations)), sheet.excluded
+    made = set(old.column_ids).union(*(each.column_ids for each in sheet.derivations))
+    marked = sheet.excluded & ~np.isin(sheet.row_ids, old.excluded_ids)
     for column in sheet.with_row_names:
         marked = marked if column.id in made else marked | ~column.blank
     lost = np.setdiff1d(np.flatnonzero(marked), was)
     said = f"what you excluded or added in {count(len(lost), 'row')} of {quoted(sheet.name)} that cannot be found again"
-    return [said] * bool(len(lost))
-
-
-def _in_place(
-    sheet: Sheet,
-    old: Derivation,
-    new: Derivation,
-    columns: dict[str, Column],
-    sets: Sequence[LandmarkSet],
-    row_names: str | None = None,
-) -> tuple[Sheet, Derivation]:
-    """The new columns, given by the ids that they are to have, in the places of the old. Deleted ones stay deleted."""
-    assert old.made
-    assert new.made
-    kinds = dict(zip(old.made.ids, old.made.kinds, strict=True))
-
-    def renewed(own: Sequence[Column]) -> Iterator[Column]:
-        for was in own:
-            if (column := columns.get(was.id)) is not None:
-                yield replace(
-                    column, id=was.id, name=was.name, levels=was.levels or column.levels,
-                    kind=column.kind if was.kind == kinds.get(was.id) else was.kind,
-                    missing_codes=tuple(dict.fromkeys((*was.missing_codes, *column.missing_codes))),
-                )  # fmt: skip
-            elif was.id not in kinds:
-                yield was
-
-    added = [column for each, column in columns.items() if each not in kinds and each not in sheet.by_id]
-    names = distinct((column.name for column in added), sheet.by_name)
-    added = [replace(column, name=name) for column, name in zip(added, names, strict=True)]
-    labels = next(renewed(sheet.with_row_names[: sheet.row_names is not None]), None)
-    labels = next((each for each in added if each.id == row_names), None) if labels is None else labels
-    ids = {column.id: each for each, column in columns.items()}
-    fresh = {(own := tuple(ids[at] for at in each.column_ids)): replace(each, column_ids=own) for each in sets}
-    kept = [
-        replace(each, pole=like.pole, made_as=like.made_as, has_scale=like.has_scale)
-        if (like := fresh.pop(each.column_ids, None))
-        else each
-        for each in sheet.landmark_sets
-    ]
-    kept += [each for each in fresh.values() if each.name not in {own.name for own in kept}]
-    merged = replace(sheet, row_names=labels, landmark_sets=tuple(kept))
-    merged = merged.with_columns([*renewed(sheet.columns), *(each for each in added if each is not labels)])
-    digests = cell_digests([replace(each, missing_codes=()) for each in columns.values()], sheet.row_ids)
-    made = replace(new.made, ids=tuple(columns), digests=digests)
-    return merged, replace(new, column_ids=made.ids, made=made)
+    back = min(len(np.setdiff1d(old.row_ids, sheet.row_ids)), int((was < 0).sum()))
+    return [said] * bool(len(lost)) + [f"your deletion of {count(back, 'row')} of {quoted(sheet.name)}"] * bool(back)

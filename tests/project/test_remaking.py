@@ -97,7 +97,7 @@ def test_what_changes_no_data_outdates_nothing(raw, name):
     project = transformed(project, "rank", columns=["tibia_length"])
     project = edited(project, 0, edits.remove_columns, [5])
     assert not project.outdated
-    made = again(typed(project, "F1", "900")).sheets[-1]
+    made = again(typed(project, "F1", "900"), "the column tibia_length" * (name == "average")).sheets[-1]
     assert np.isfinite(made.columns[-2].values).sum() == (20 if name == "average" else 80)  # not by the new filter
 
 

@@ -39,6 +39,7 @@ class Integration(OfModules):
 
     title = "Integration (PLS of modules)"
     synonyms = ("integration.test", "PLS within a configuration", "morphological integration")
+    heeded_settings = ("modules",)
     example = ("simulated-crania", {"group": "sex"})
 
     group: ColourBy = None

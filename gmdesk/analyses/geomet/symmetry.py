@@ -52,6 +52,7 @@ class Symmetry(Analysis):
         "symmetric component", "left and right", "Procrustes ANOVA of sides",
     )  # fmt: skip
     fewest_rows = 2
+    heeded_settings = ("pairs",)
     example = ("simulated-hands", {"individual": "individual", "side": "side", "replicate": "replicate"})
 
     columns: Shape = (DEFAULT_SET,)

@@ -54,6 +54,7 @@ class Transform(Analysis):
             origin = Derivation(
                 self.id(), self.options(), sheet.filter, cells.ids,
                 follows="sheets", read=read, made=cells, order=order, row_ids=new.row_ids,
+                excluded_ids=new.row_ids[new.excluded], landmark_sets=new.landmark_sets,
             )  # fmt: skip
             new = replace(new, origin=origin)
         made = replace(made, sheet=new, read=read)
@@ -122,7 +123,7 @@ def _follows(maker: Analysis) -> Follows:
 def _made_snapshot(columns: Sequence[Column], sheet: Sheet) -> Snapshot:
     """Without missing codes, since declaring one edits no cell."""
     plain = [replace(each, missing_codes=()) if each.missing_codes else each for each in columns]
-    return Snapshot.of(plain, sheet.row_ids)
+    return replace(Snapshot.of(plain, sheet.row_ids), missing_codes=tuple(each.missing_codes for each in columns))
 
 
 def with_made_columns(sheet: Sheet, maker: Analysis, columns: NewColumns, read: tuple[Snapshot, ...] = ()) -> Sheet:
@@ -138,6 +139,8 @@ def with_made_columns(sheet: Sheet, maker: Analysis, columns: NewColumns, read: 
     derivation = Derivation(
         maker.id(), maker.options(), sheet.filter, ids, output, excluded,
         follows=_follows(maker), read=read, made=replace(made, names=tuple(each.name for each in columns.columns)),
+        excluded_ids=sheet.row_ids[sheet.excluded],
+        landmark_sets=tuple(each for each in grown.landmark_sets if each.id_set <= set(ids)),
     )  # fmt: skip
     return replace(grown, derivations=(*sheet.derivations, derivation))
 

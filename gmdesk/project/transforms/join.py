@@ -58,14 +58,15 @@ class Join(Transform):
         require_cells(len(sheet), len(sheet.columns) + len(added))
         names = distinct((column.name or "id" for column in added), sheet.by_name)
         copies = {c.id: replace(c.take(rows).copy(), name=name) for c, name in zip(added, names, strict=True)}
+        own = [each.name for each in other.landmark_sets]
+        set_names = dict(zip(own, distinct(own, (each.name for each in sheet.landmark_sets)), strict=True))
         sets = [
-            replace(each, name=name, column_ids=tuple(copies[column_id].id for column_id in each.column_ids))
-            for each, name in zip(
-                other.landmark_sets,
-                distinct((each.name for each in other.landmark_sets), (each.name for each in sheet.landmark_sets)),
-                strict=True,
+            replace(
+                each, name=set_names[each.name], sized_by=set_names.get(each.sized_by, ""),
+                column_ids=tuple(copies[column_id].id for column_id in each.column_ids),
             )
-        ]
+            for each in other.landmark_sets
+        ]  # fmt: skip
         if HAS_SCALE in sheet.by_name and HAS_SCALE in other.by_name:  # one column speaks for both sets of landmarks
             either = np.where(sheet.unscaled | other.unscaled[rows], "no", "yes").tolist()
             sheet = sheet.with_columns(

@@ -8,31 +8,49 @@ import numpy as np
 
 from gmdesk.analyses.base import Analysis
 from gmdesk.core.column import Column
+from gmdesk.core.formula import Formula
 from gmdesk.core.landmarks import HAS_SCALE
 from gmdesk.core.sheet import Follows, Sheet
 from gmdesk.core.snapshot import Snapshot
 
 
-def setting_of(sheet: Sheet, columns: Sequence[Column], follows: Follows) -> int:
+def setting_of(sheet: Sheet, columns: Sequence[Column], follows: Follows, heeded: Sequence[str]) -> int:
     """A digest of what matters besides the cells. A made sheet has landmark settings of its own."""
     if follows == "row":
         return 0
     ids = {column.id for column in columns}
-    sets = [each.in_use for each in sheet.landmark_sets if follows == "columns" and not ids.isdisjoint(each.id_set)]
-    settings = [(each.count, each.slides and (each.sliders, each.surface, each.sliding)) for each in sets]
-    return zlib.crc32(repr(settings).encode(), zlib.crc32(np.sort(sheet.row_ids[sheet.excluded]).astype("<i8").data))
+    sets = [each for each in sheet.landmark_sets if not ids.isdisjoint(each.id_set)]
+    settings: list[object] = []
+    for each in sets if follows == "columns" else ():
+        own = each.in_use
+        settings += [own.count, each.left_out, own.slides and (own.sliders, own.surface, own.sliding)]
+        settings += [getattr(own, name) for name in heeded]
+    value = zlib.crc32(repr(settings).encode())
+    for rows in (sheet.excluded, *([sheet.unscaled] if sets else [])):
+        value = zlib.crc32(np.sort(sheet.row_ids[rows]).astype("<i8").data, value)
+    return value
 
 
-def source_snapshot(sheet: Sheet, columns: Sequence[Column], follows: Follows, sheet_id: str = "") -> Snapshot:
-    return replace(Snapshot.of(columns, sheet.row_ids), sheet_id=sheet_id, setting=setting_of(sheet, columns, follows))
+def source_snapshot(
+    sheet: Sheet, columns: Sequence[Column], follows: Follows, heeded: tuple[str, ...] = ()
+) -> Snapshot:
+    return replace(
+        Snapshot.of(columns, sheet.row_ids), setting=setting_of(sheet, columns, follows, heeded), heeded=heeded
+    )
 
 
 def read_snapshots(maker: Analysis, follows: Follows, sheet: Sheet, other: Sheet | None) -> tuple[Snapshot, ...]:
     if follows == "sheets":
-        return tuple(source_snapshot(each, each.with_row_names, follows, each.id) for each in (sheet, other) if each)
+        return tuple(
+            replace(source_snapshot(each, each.with_row_names, follows), sheet_id=each.id, filter=each.filter)
+            for each in (sheet, other)
+            if each
+        )
     if not maker.reads_sheet:
         return ()
-    columns = list(dict.fromkeys(column for name in maker.mentions() for column in sheet.columns_behind(name)))
+    names = [*maker.mentions(), *(Formula(sheet.filter).names if sheet.filter else ())]
+    columns = list(dict.fromkeys(column for name in names for column in sheet.columns_behind(name)))
     if HAS_SCALE in sheet.by_name and any(column.id in sheet.in_sets for column in columns):
         columns.append(sheet.by_name[HAS_SCALE])
-    return (source_snapshot(sheet, columns or sheet.with_row_names[: sheet.row_names is not None], follows),)
+    columns = columns or list(sheet.with_row_names[: sheet.row_names is not None])
+    return (source_snapshot(sheet, columns, follows, maker.heeded_settings),)

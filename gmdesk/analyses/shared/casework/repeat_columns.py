@@ -87,12 +87,26 @@ def carried_down(column: Column) -> Column:
     return column.take(np.repeat(named, runs))
 
 
+def _carried_despite_sorting(column: Column, row_ids: Ints) -> Column:
+    """Sorting parts the rows from the name above them, so they are then taken in the order in which they came."""
+    named = column.groups.codes >= 0
+    in_order = bool((row_ids >= np.maximum.accumulate(row_ids * named)).all())  # true after inserting rows, too
+    if in_order and (filled := carried_down(column)) is not column:
+        return filled
+    if named.all():
+        return column
+    order = np.argsort(row_ids)
+    filled = carried_down(as_read := column.take(order))
+    return column if filled is as_read else filled.take(np.argsort(order))
+
+
 def with_names_carried_down(sheet: Sheet, name: str | None) -> tuple[Sheet, tuple[str, ...]]:
     """The sheet, and a note if it was changed."""
-    if not name or (filled := carried_down(column := sheet.column(name))) is column:
+    if not name or (filled := _carried_despite_sorting(column := sheet.column(name), sheet.row_ids)) is column:
         return sheet, ()
     columns = tuple(filled if each is column else each for each in sheet.columns)
-    note = f"An empty cell of {name} was read as the name above it."
+    resorted = filled.cells() != carried_down(column).cells()
+    note = f"An empty cell of {name} was read as the name above it{', before the rows were sorted' * resorted}."
     return replace(sheet, columns=columns, row_names=filled if sheet.row_names is column else sheet.row_names), (note,)
 
 
