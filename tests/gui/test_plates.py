@@ -95,3 +95,12 @@ def test_a_second_plate_keeps_its_zoom_and_leaves_the_first_alone(app, boxes):
     assert [plate.name for plate in document.project.plates] == ["Plate 1"]
     app.command("Undo")
     assert document.project.plates[0] == first
+
+
+def test_a_new_plate_is_kept_after_a_look_at_another(app, boxes):
+    dialog = plates(app)
+    dialog.choose(1)
+    dialog.figures.item(0).setCheckState(Qt.CheckState.Checked)
+    dialog.choose(0)
+    dialog.keep_button.click()
+    assert [plate.name for plate in app.window.workspace.document.project.plates] == ["Figure 2", "Plate 1"]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from html import escape
 from itertools import count
 from pathlib import Path
 from typing import Annotated
@@ -118,6 +119,7 @@ class PlateDialog(ExportDialog):
             for index, panel in enumerate(self._listed):
                 name = self._offered[panel][0] if panel in now else f"Gone: {panel.title}"
                 item = QListWidgetItem(name, self.figures)
+                item.setToolTip(f"<p>{escape(name)}</p>")  # the list cuts long names in the middle
                 item.setData(_INDEX, index)
                 item.setCheckState(Qt.CheckState.Checked if panel in plate.panels else Qt.CheckState.Unchecked)
         for name, value in (PlateOptions().options() | dict(plate.layout)).items():
@@ -181,7 +183,8 @@ class PlateDialog(ExportDialog):
         if not self._take_edits():
             return False
         *plates, new = self._plates
-        plates += [new] * bool(self._at == len(plates) and new.panels)
+        wanted = self._at == len(plates) or new.panels != (self._own,)  # the figure that it starts with is no choice
+        plates += [new] * bool(wanted and new.panels)
         project = before = self._document.project
         zoomed, own = self._zoomed, self._own
         # The plate must come out the same next time, so its figure keeps the zoom.
