@@ -99,6 +99,8 @@ def test_the_generated_parts_are_current():
 def test_each_transform_has_its_place(name):
     place = pages.place_of(transform_class(name))
     assert place.anchor in anchors_in(place.page)
+    assert place.anchor == {"average": "averaging", "resample-curves": "curves"}.get(name, "transforms")
+    assert transform_class(name).title in pages.text_of(place.page)
 
 
 @pytest.mark.parametrize(("program", "fewest_rows"), [("past", 50), ("morphoj", 15)])

@@ -143,6 +143,7 @@ class MainWindow(QMainWindow):
         self.menus["Edit"].aboutToShow.connect(self._tick_decimal_mark)
         self.grid.settled.connect(self._show_status)
         self.search.left.connect(self.grid.setFocus)
+        self.results.left.connect(self.grid.setFocus)
         self.results.edit_requested.connect(self.analyses.edit_result)
         self.results.report_requested.connect(self.sharing.ask_report)
         self.results.print_requested.connect(self.sharing.ask_print)

@@ -287,3 +287,11 @@ def test_the_manual(app):
         none_in(faults(HelpCommands.window))
     finally:
         HelpCommands.window.close()
+
+
+def test_the_grid_gets_the_keys_when_their_result_goes(app):
+    app.window.files.open_example("trees")
+    app.run("histogram")
+    app.run("scatter").panel.canvas.setFocus()
+    app.command("Undo")
+    assert app.window.focusWidget() is app.grid

@@ -1,4 +1,4 @@
-"""Help > About: the version, and the licence of everything that comes with gmdesk."""
+"""Help > About gmdesk: the version, and the licence of everything that comes with gmdesk."""
 
 from collections.abc import Callable
 from functools import partial
