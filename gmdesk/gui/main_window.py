@@ -143,7 +143,6 @@ class MainWindow(QMainWindow):
         self.menus["Edit"].aboutToShow.connect(self._tick_decimal_mark)
         self.grid.settled.connect(self._show_status)
         self.search.left.connect(self.grid.setFocus)
-        self.results.left.connect(self.grid.setFocus)
         self.results.edit_requested.connect(self.analyses.edit_result)
         self.results.report_requested.connect(self.sharing.ask_report)
         self.results.print_requested.connect(self.sharing.ask_print)
@@ -228,6 +227,10 @@ class MainWindow(QMainWindow):
             self.results.current.keyPressEvent(event)
 
     def focusNextPrevChild(self, forward: bool) -> bool:
+        if (focused := self.focusWidget()) and not focused.isVisible():
+            # Qt asks this too when it hides a result. The first control is the search box, which would take Ctrl+Z.
+            self.grid.setFocus()
+            return True
         return move_focus(self, forward)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:

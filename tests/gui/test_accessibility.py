@@ -292,6 +292,9 @@ def test_the_manual(app):
 def test_the_grid_gets_the_keys_when_their_result_goes(app):
     app.window.files.open_example("trees")
     app.run("histogram")
-    app.run("scatter").panel.canvas.setFocus()
+    canvas = app.run("scatter").panel.canvas
+    app.window.activateWindow()
+    canvas.setFocus()
+    app.qtbot.waitUntil(canvas.hasFocus)
     app.command("Undo")
     assert app.window.focusWidget() is app.grid

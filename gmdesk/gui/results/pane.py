@@ -21,7 +21,6 @@ class ResultsPane(QWidget):
     print_requested = Signal(str)
     rerun_requested = Signal(str, str)
     help_requested = Signal(object)  # the class of an analysis, or None
-    left = Signal()  # the result that had the keyboard is going
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
@@ -115,8 +114,6 @@ class ResultsPane(QWidget):
         self.contents.setVisible(len(titles) > 2)
         for gone in self._views.keys() - ids:
             view = self._views.pop(gone)
-            if (focused := self.window().focusWidget()) and view.isAncestorOf(focused):
-                self.left.emit()  # or the search box would get the focus, and with it the next Ctrl+Z
             self._stack.removeWidget(view)
             view.deleteLater()
         for view in self.detached:

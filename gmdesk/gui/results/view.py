@@ -135,7 +135,7 @@ class ResultView(QWidget):
         self.scroll_area.turn_page(event)
 
     def focusNextPrevChild(self, forward: bool) -> bool:
-        return move_focus(self.window(), forward)
+        return move_focus(self, forward) if self.isWindow() else self.window().focusNextPrevChild(forward)
 
     def _copy_menu(self) -> QMenu:
         menu = QMenu(self)
