@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -13,6 +14,7 @@ from gmdesk.core.errors import InputError
 from gmdesk.core.progress import clock
 from gmdesk.gui.idle import in_turns
 from gmdesk.gui.look import plain_label
+from gmdesk.gui.relay import relay_to
 from gmdesk.worker import Job, Message, Work, Workers, in_thread
 
 _MS_BEFORE_WARMING = 400  # most jobs are over by then, and their process is free again
@@ -34,7 +36,6 @@ class Task:
 class Jobs(QObject):
     changed = Signal()
     crashed = Signal(str)
-    _received = Signal(object, object)
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -42,7 +43,7 @@ class Jobs(QObject):
         self._workers = Workers()
         self._warming = QTimer(self, singleShot=True, interval=_MS_BEFORE_WARMING)
         self._warming.timeout.connect(self._workers.warm)
-        self._received.connect(self._receive)
+        self._post = relay_to(self)
 
     def warm(self) -> None:
         self._workers.warm()
@@ -93,7 +94,7 @@ class Jobs(QObject):
 
     def _tell(self, task: Task, message: Message) -> None:
         if task in self.tasks:
-            self._received.emit(task, message)
+            self._post(partial(self._receive, task, message))
 
     def _receive(self, task: Task, message: Message) -> None:
         if task not in self.tasks:  # cancelled while its answer was on the way
