@@ -25,7 +25,9 @@ class Snapshot:
     setting: int = 0  # a digest of what else mattered, such as the excluded rows
     heeded: tuple[str, ...] = ()  # the landmark settings in that digest that matter to few makers, such as `pairs`
     filter: str = ""  # that sheet's at the time
+    sheet_name: str = ""  # likewise
     missing_codes: tuple[tuple[float, ...], ...] = ()  # that made columns came with
+    layout: int = 0  # of a sheet that was itself made: a digest of which columns it was made with
 
     @staticmethod
     def of(columns: Sequence[Column], row_ids: Ints) -> "Snapshot":
@@ -58,9 +60,10 @@ def _cells(column: Column) -> NDArray[np.uint64]:
     missing = np.isnan(column.values)
     cells = ~column.values.view(np.uint64)
     cells[missing] = 0
-    if column.has_texts and column.kind != "number":
+    if column.has_texts and (column.kind != "number" or column.flagged.any()):
         texts = np.array([zlib.crc32(text.encode(errors="replace")) for text in column.texts], np.uint64)
         worded = (column.codes != 0) & ~np.isin(column.numbers, column.missing_codes)
+        worded = column.flagged if column.kind == "number" else worded  # such text still names groups, and is copied
         cells[worded] = texts[column.codes[worded]]
     return cells ^ (cells >> np.uint64(32))  # whole numbers differ only in their highest bits
 

@@ -10,7 +10,7 @@ from gmdesk.core.errors import InputError
 from gmdesk.core.sheet import Derivation, Sheet
 from gmdesk.core.snapshot import Snapshot, cell_digests
 from gmdesk.core.words import listing, quoted
-from gmdesk.project.transforms.provenance import setting_of
+from gmdesk.project.transforms.provenance import layout_of, setting_of
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,12 @@ def change_behind(
         digests = cell_digests(list(now.values()), source.row_ids)
         if changed := [now[at].name for at, digest in zip(now, digests, strict=True) if digest != then.digests[at]]:
             return f"a change to {listing(changed, 2) if len(changed) < 3 else 'the data'}{where}"
+        if derivation is sheet.origin:
+            if then.layout not in (0, layout_of(source)):
+                return f"a change to the columns{where}"
+            # Numbers are averaged, unlike groups and text.
+            if retyped := [c.name for at, c in now.items() if (c.kind == "number") != (then.kinds[at] == "number")]:
+                return f"a change to the type of {listing(retyped, 2)}{where}"
         whole = len(now) == len(then.ids) or derivation is sheet.origin
         if whole and then.setting != setting_of(source, list(now.values()), derivation.follows, then.heeded):
             return f"a change to the excluded rows{' or landmark settings' * bool(source.landmark_sets)}{where}"

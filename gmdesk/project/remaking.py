@@ -66,7 +66,7 @@ def kept_as_they_are(sheets: Sequence[Sheet]) -> list[Sheet]:
                 now = columns_now(then, source)
                 new = source_snapshot(source, list(now.values()), derivation.follows, then.heeded)
                 names = tuple(then.names[at] for at in now)  # as the recipe knows them
-                then = replace(new, names=names, sheet_id=then.sheet_id, filter=then.filter)
+                then = replace(new, names=names, sheet_id=then.sheet_id, sheet_name=then.sheet_name, filter=then.filter)
             read.append(then)
         if derivation.follows == "row":
             still = np.intersect1d(derivation.excluded_ids, sheet.row_ids[sheet.excluded])
@@ -91,7 +91,8 @@ def _columns_again(sheet: Sheet, old: Derivation, losses: list[str], notes: list
         if name in sheet.by_name and sheet.by_name[name].id in later:
             raise InputError(f"The column {quoted(name)} that it read was deleted, and a made one has its name.")
     if isinstance(maker, Transform):
-        made = maker.make(source, None, progress)
+        # Without its own columns, whose names a maker would otherwise avoid.
+        made = maker.make(source.with_columns(c for c in source.columns if c.id not in later), None, progress)
         columns = made.columns
         notes += made.notes
     else:
@@ -136,7 +137,7 @@ def _sheet_again(sheet: Sheet, old: Derivation, now: dict[str, Sheet], losses: l
 
 
 def _as_it_was_named(sheet: Sheet, then: Snapshot) -> Sheet:
-    """With its old filter and column names, since makers match and name columns by them."""
+    """With its old filter and names, since makers match and name columns and groups by them."""
     old = {column.id: then.names[at] for at, column in columns_now(then, sheet).items()}
     old |= dict(zip(then.ids, then.names, strict=True))
     later = [column for column in sheet.with_row_names if column.id not in old]
@@ -144,7 +145,8 @@ def _as_it_was_named(sheet: Sheet, then: Snapshot) -> Sheet:
     old |= {column.id: name for column, name in zip(later, distinct((c.name for c in later), taken), strict=True)}
     columns = [each if each.name == old[each.id] else replace(each, name=old[each.id]) for each in sheet.with_row_names]
     row_names = None if sheet.row_names is None else columns.pop(0)
-    return with_filter_applied(replace(sheet, columns=tuple(columns), row_names=row_names, filter=then.filter))
+    sheet = replace(sheet, name=then.sheet_name or sheet.name, filter=then.filter)
+    return with_filter_applied(replace(sheet, columns=tuple(columns), row_names=row_names))
 
 
 def _matched_columns(old: Derivation, new: Derivation) -> list[str]:

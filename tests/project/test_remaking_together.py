@@ -7,6 +7,7 @@ import pytest
 
 import gmdesk
 from gmdesk.analyses.catalogue import analysis_class
+from gmdesk.core.column import Column
 from gmdesk.core.errors import InputError
 from gmdesk.project import edits
 from gmdesk.project.project import Project
@@ -175,3 +176,39 @@ def test_minus_nine_among_scores_is_not_averaged_unasked(two):
         transformed(traits, "average", factors=["specimen"])
     with pytest.raises(InputError, match=r"Check -9 in mastoid_score.*Settle that in its source"):
         made_again(project.sheets)
+
+
+def test_text_typed_into_an_empty_made_number_cell_is_asked_about(two):
+    project = transformed(typed(two, text=""), "log", **FEMUR)
+    again(typed(typed(project, "ln femur_length", "broken"), row=1), "what you changed in ln femur_length")
+
+
+def test_a_column_that_becomes_numbers_gets_its_mean(two):
+    project = transformed(edited(two, 0, edits.set_kind, [3], "group"), "average", factors=["specimen"])
+    project = edited(project, 0, edits.set_kind, [3], "number")
+    close(again(project).sheets[2].column("femur_length").values[0], two.sheets[0].columns[3].values[:4].mean())
+
+
+def test_a_specimen_that_leaves_as_a_column_leaves_the_next_sheet_too(two):
+    project = transformed(transformed(two, "transpose"), "transpose", 2)
+    assert len(again(edited(project, 0, edits.exclude_rows, FIRST), "the column 1 ").sheets[3]) == 79
+
+
+def test_rows_without_names_keep_their_numbers_through_sorting(two):
+    project = transformed(two, "to-long", columns=["femur_length", "femur_head"])
+    project = transformed(project, "to-wide", 2, columns=["value"], group="variable")
+    made = again(typed(edited(project, 0, edits.sort_rows, [3]), "nasal_breadth", "30")).sheets[3]
+    close(made.column("femur_length").values, project.sheets[3].column("femur_length").values)
+
+
+def test_groups_from_ids_keep_their_columns_when_another_part_appears(two):
+    names = Column.of_texts("", "text", [f"{'PG'[row % 2]}_a_{row}" for row in range(80)])
+    project = transformed(edited(two, 0, edits.set_row_names, 0, names), "split-ids")
+    project = edited(project, 0, edits.set_row_names, 0, Column.of_texts("", "text", ["P_b_0"]))
+    assert [each.name for each in again(project).sheets[0].columns[-2:]] == ["part 1", "part 2"]
+
+
+def test_renaming_an_appended_sheet_leaves_its_group(two):
+    project = transformed(transformed(two, "append", other="B"), "recode", 2, column="source", to=["B=second"])
+    project = project.with_sheet(replace(project.sheets[1], name="C"))
+    assert again(typed(project)).sheets[2].column("source recoded").text(80) == "second"

@@ -105,6 +105,13 @@ def kept_rows(cases: Cases) -> Sheet:
     return Sheet.of(part.name, part.columns, part.row_names, part.landmark_sets)
 
 
+def lasting_names(cases: Cases) -> list[str]:
+    """A row without a name goes by its identity. Its place would name another specimen after sorting or deleting."""
+    names = cases.sheet.row_names
+    cells = [""] * len(cases) if names is None else names.take(cases.rows).cells()
+    return [name or str(each) for name, each in zip(cells, cases.ids.tolist(), strict=True)]
+
+
 def named_column(sheet: Sheet, name: str | None, role: str) -> Column:
     """A column by its name or, without one, the row names."""
     if name:

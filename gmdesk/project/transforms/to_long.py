@@ -14,7 +14,7 @@ from gmdesk.core.options import (
 from gmdesk.core.sheet import Sheet
 from gmdesk.core.words import distinct
 from gmdesk.formats.appending import append_sheets
-from gmdesk.project.transforms.base import Made, Transform, kept_rows
+from gmdesk.project.transforms.base import Made, Transform, kept_rows, lasting_names
 
 
 class ToLong(Transform):
@@ -37,7 +37,7 @@ class ToLong(Transform):
         names, values, identity = distinct([self.names_to, self.values_to, "id"], taken)
         ids = sheet.row_names
         if ids is None:  # so that the way back knows which values belong together
-            ids = Column.of_texts(identity, "text", sheet.names_of(np.arange(len(sheet))))
+            ids = Column.of_texts(identity, "text", lasting_names(cases))
         parts = [Sheet.of(column.name, [replace(column, name=values)]) for column in stacked]
         value, origin = append_sheets("", parts).columns
         levels = tuple(Level.nth(index, column.name) for index, column in enumerate(stacked))

@@ -5,7 +5,7 @@ from gmdesk.core.sheet import Sheet
 from gmdesk.formats.layout import Layout
 from gmdesk.formats.source import ReadOptions
 from gmdesk.formats.table import sheet_from_grid
-from gmdesk.project.transforms.base import Made, Transform, kept_rows
+from gmdesk.project.transforms.base import Made, Transform, kept_rows, lasting_names
 
 
 class Transpose(Transform):
@@ -17,7 +17,7 @@ class Transpose(Transform):
     def apply(self, cases: Cases, other: Sheet) -> Made:
         sheet = kept_rows(cases)
         grid = np.empty((len(sheet.columns) + 1, len(sheet) + 1), object)
-        grid[0] = ["id", *cases.names]
+        grid[0] = ["id", *lasting_names(cases)]
         for row, column in zip(grid[1:], sheet.columns, strict=True):
             row[:] = [column.name, *column.known_cells()]
         options = ReadOptions(row_names=True, decimal="point", group_case="keep")
