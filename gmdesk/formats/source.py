@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Annotated, Self
 
@@ -14,7 +14,8 @@ from gmdesk.core.progress import Progress, silent
 from gmdesk.core.words import quoted
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " ", "none": "\x1f"}
-_WHEN_DROWNED = ("windows-1252", "iso-8859-1", "cp1258")  # what chardet makes of text that is nearly all ASCII
+_DISUSED = ("iso8859-3", "iso8859-4", "iso8859-10", "iso8859-14")  # short Western texts can pass for these
+_PLAIN_LINE = re.compile(rb"(?m)^[\t\r -~]*\n")  # says nothing of the encoding, and many drown the few that do
 
 
 LANDMARK_OPTIONS = ("links", "sliders", "surface", "slide", "slide_passes", "pairs", "modules", "leave_out")
@@ -84,7 +85,9 @@ class Source:
 
     @cached_property
     def encoding(self) -> str:
-        found = self.options.encoding or _likely_encoding(self.content)
+        sample = self.content if self.content.isascii() else _PLAIN_LINE.sub(b"", self.content)
+        detect = partial(chardet.detect, max_bytes=len(sample) or 1, prefer_superset=False, exclude_encodings=_DISUSED)
+        found = self.options.encoding or detect(sample)["encoding"]
         if found is None:
             raise InputError("It is neither text nor a format that gmdesk reads.")
         return found
@@ -108,20 +111,6 @@ class Source:
     def head(self) -> str:
         """Enough of the text to know its format by."""
         return self.text[:20_000]
-
-
-def _likely_encoding(content: bytes) -> str | None:
-    def guess(sample: bytes) -> str | None:
-        found: str | None = chardet.detect(sample, max_bytes=len(sample) or 1, prefer_superset=False)["encoding"]
-        return found
-
-    if (found := guess(content)) and found.lower() in _WHEN_DROWNED:
-        # IDs and numbers drown a table's few accented words, so those are asked again by themselves.
-        words = dict.fromkeys(word for word in re.findall(rb"[A-Za-z\x80-\xff]+", content) if not word.isascii())
-        again = guess(b" ".join(words)) or ""
-        if again.lower().startswith("windows-125"):
-            return again
-    return found
 
 
 def plain_line_ends(text: str) -> str:
