@@ -176,7 +176,7 @@ def line(case, times, remark):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("words", nargs="*")
-    parser.add_argument("--through", choices=WAYS, default="python", help="the others take only the usual size")
+    parser.add_argument("--through", choices=WAYS, default="python", help="the others start with the usual size")
     parser.add_argument("--limit", type=float, default=10, help="CPU seconds for a case in Python")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="keep results here, and say where later ones differ")
     settings = parser.parse_args()
