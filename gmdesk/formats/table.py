@@ -75,7 +75,8 @@ def sheet_from_grid(
     ]
     notices += [f"{column.name} is in {column.unit}." for _, column in cells if column.unit]
     if with_na := [column.name for column in columns if column.kind == "group" and "NA" in column.groups.names]:
-        notices.append(f"NA is a group in {listing(with_na)}. If it means 'missing', replace it by ? (Ctrl+F).")
+        way_out = "change it to ? under Edit > Find and replace, with Whole cell ticked"
+        notices.append(f"NA is a group in {listing(with_na)}. If it means 'missing', {way_out}.")
     if layout.guessed:
         notices.append("The first row was taken for column names. If it is data, Edit > Columns moves it back.")
     if renamed := [quoted(new) for old, new in zip(wanted, names, strict=True) if old != new]:
